@@ -8,7 +8,7 @@ setup: .venv/.ready
 .venv/.ready: requirements.txt requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet uv
-	.venv/bin/uv pip install --quiet --native-tls --compile-bytecode --python .venv/bin/python -r requirements-dev.txt
+	.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r requirements-dev.txt
 	touch $@
 
 mypy: setup
