@@ -1,0 +1,183 @@
+"""The controller's authenticated line to Cinder's API."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from .errors import (
+    CloudError,
+    Conflict,
+    InvalidInput,
+    NotAdministrator,
+    NotFound,
+    Unavailable,
+    Unreachable,
+    UntrustedCertificate,
+    WrongCredentials,
+)
+from .settings import ARGUMENT_SPEC, load_settings
+
+if TYPE_CHECKING:
+    from keystoneauth1.session import Session
+    from requests import Response
+
+__all__ = ["ARGUMENT_SPEC", "Answer", "CloudError", "VolumeApi", "connect"]
+
+VERSION_HEADER = "OpenStack-API-Version"
+ADDON_TOKEN = "backup-status 1.0"
+DEFAULT_TIMEOUT = 60
+FIRST_RETRY_DELAY = 0.25
+
+_ERRORS: dict[int, tuple[type[CloudError], str]] = {
+    401: (WrongCredentials, " Cinder refused a fresh token: check its [keystone_authtoken] settings."),
+    403: (NotAdministrator, " These credentials are not an administrator's: use a cloud with the admin role."),
+    404: (NotFound, ""),
+    406: (CloudError, " Cinder 25 or later is needed."),
+    409: (Conflict, ""),
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    body: Any
+    has_addon: bool
+
+
+class VolumeApi:
+    """Safe to share between threads. An expired token is renewed."""
+
+    def __init__(self, session: Session, endpoint: str) -> None:
+        self._session = session
+        self.endpoint = endpoint.rstrip("/")
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        json: Any = None,
+        params: Mapping[str, Any] | None = None,
+        microversion: str = "3.71",
+        addon: bool = True,
+        timeout: float | None = None,
+        retries: int = 4,
+    ) -> Answer:
+        """Call a path under the endpoint, or an absolute URL. `addon=False` asks as an old client does."""
+        url = path if urlsplit(path).scheme else f"{self.endpoint}/{path.lstrip('/')}"
+        version = f"volume {microversion}, {ADDON_TOKEN}" if addon else f"volume {microversion}"
+        options: dict[str, Any] = {"timeout": timeout} if timeout else {}
+        attempt = 0
+        while True:
+            try:
+                with _explained("Cinder", url):
+                    response = self._session.request(
+                        url,
+                        method,
+                        json=json,
+                        params=params,
+                        headers={VERSION_HEADER: version, "Accept": "application/json"},
+                        raise_exc=False,
+                        log=False,
+                        **options,
+                    )
+                return _answer(method, url, response)
+            except (Unavailable, Unreachable) as error:
+                if attempt == retries or not _can_repeat(method, error):
+                    raise
+            time.sleep(FIRST_RETRY_DELAY * 2**attempt)
+            attempt += 1
+
+
+def connect(params: Mapping[str, Any]) -> VolumeApi:
+    """Log in, and find Cinder in the catalog."""
+    settings = load_settings(params)
+    with _explained("Keystone", str(settings.get_auth_args().get("auth_url", ""))):
+        session = settings.get_session()
+        session.timeout = session.timeout or DEFAULT_TIMEOUT
+        session.get_auth_headers()
+        endpoint = settings.get_session_endpoint("block-storage")
+    if not endpoint:
+        raise InvalidInput(
+            "The catalog has no block-storage endpoint for these credentials. "
+            "Check region_name and interface, and that the credentials name a project."
+        )
+    return VolumeApi(session, endpoint)
+
+
+class _TimedOut(Unreachable):
+    """The caller's patience is spent, so this is not retried."""
+
+
+def _can_repeat(method: str, error: CloudError) -> bool:
+    # Only a 503 says that a request was not carried out. After the others, a write may have been.
+    if error.status == 503:
+        return True
+    return method == "GET" and error.status in (None, 502, 504) and not isinstance(error, _TimedOut)
+
+
+def _answer(method: str, url: str, response: Response) -> Answer:
+    status = response.status_code
+    try:
+        body = response.json() if response.content else None
+    except ValueError:
+        if response.ok and method == "GET":
+            raise CloudError(f"{_public(url)} does not answer in JSON. Check that it is Cinder.", status) from None
+        body = None
+    if response.ok:
+        return Answer(status, body, ADDON_TOKEN in response.headers.get(VERSION_HEADER, ""))
+    kind, remedy = _ERRORS.get(status, (CloudError, ""))
+    if status >= 500:
+        kind, remedy = Unavailable, " Check the cinder-api services and their load balancer, then run again."
+    faults = body.values() if isinstance(body, dict) else ()
+    reason = next((f["message"] for f in faults if isinstance(f, dict) and "message" in f), response.reason)
+    raise kind(f"Cinder answered {status} to {method} {_public(url)}: {str(reason).rstrip('.')}.{remedy}", status)
+
+
+def _public(url: str) -> str:
+    """The URL without a user, a password or a query."""
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="").geturl()
+
+
+@contextmanager
+def _explained(service: str, url: str) -> Iterator[None]:
+    from keystoneauth1 import exceptions
+
+    where = f"{service} at {_public(url)}"
+    try:
+        yield
+    except exceptions.Unauthorized:
+        raise WrongCredentials(
+            "Keystone refused the credentials. Check the user, password, domain and project "
+            "(or the application credential) in clouds.yaml or the OS_* variables.",
+            401,
+        ) from None
+    except exceptions.HttpError as error:
+        kind = Unavailable if error.http_status >= 500 else CloudError
+        raise kind(
+            f"Keystone answered {error.http_status} to the login. Check auth_url, the user's and the project's "
+            "domain, and that Keystone is running.",
+            error.http_status,
+        ) from None
+    except exceptions.ConnectTimeout:
+        raise _TimedOut(f"{where} did not answer in time. Check that it is running, or raise api_timeout.") from None
+    except (exceptions.SSLError, exceptions.ConnectionError, exceptions.DiscoveryFailure) as error:
+        # Discovery hides a TLS failure behind an error of its own.
+        if isinstance(error, exceptions.SSLError) or "SSL exception" in str(error):
+            raise UntrustedCertificate(
+                f"TLS to {where} failed. Set ca_cert (cacert in clouds.yaml) to the CA that signed its certificate, "
+                "and use a host name that the certificate lists."
+            ) from None
+        raise Unreachable(
+            f"Cannot reach {where}. Check the address, the network, any proxy, and that it is running."
+        ) from None
+    except exceptions.ClientException as error:
+        raise InvalidInput(f"Cannot use {where}: {error}. Check the cloud's settings.") from None
+    except OSError as error:
+        raise InvalidInput(f"{error}. Correct ca_cert, client_cert or client_key.") from None

@@ -1,0 +1,107 @@
+"""Turns a task's connection options, clouds.yaml and OS_* variables into one cloud's settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import InvalidInput
+
+if TYPE_CHECKING:
+    from openstack.config.cloud_region import CloudRegion
+
+ARGUMENT_SPEC: dict[str, dict[str, Any]] = {
+    "cloud": {"type": "raw"},
+    "clouds_file": {"type": "path"},
+    "auth": {"type": "dict", "no_log": True},
+    "auth_type": {"type": "str"},
+    "region_name": {"type": "str"},
+    "interface": {"type": "str", "choices": ["admin", "internal", "public"], "aliases": ["endpoint_type"]},
+    "validate_certs": {"type": "bool", "aliases": ["verify"]},
+    "ca_cert": {"type": "path", "aliases": ["cacert"]},
+    "client_cert": {"type": "path", "aliases": ["cert"]},
+    "client_key": {"type": "path", "aliases": ["key"], "no_log": False},
+    "api_timeout": {"type": "int"},
+}
+
+_SDK_NAMES = {
+    "auth": "auth",
+    "auth_type": "auth_type",
+    "region_name": "region_name",
+    "interface": "interface",
+    "validate_certs": "verify",
+    "ca_cert": "cacert",
+    "client_cert": "cert",
+    "client_key": "key",
+    "api_timeout": "api_timeout",
+}
+
+
+def load_settings(params: Mapping[str, Any]) -> CloudRegion:
+    try:
+        from keystoneauth1.exceptions import ClientException
+        from openstack.config import OpenStackConfig
+        from openstack.exceptions import ConfigException
+    except ImportError as error:
+        raise InvalidInput(
+            f"This Python lacks {error.name}. Install the collection's requirements.txt beside Ansible, "
+            "and run the task on the controller."
+        ) from None
+
+    cloud = params.get("cloud") or None
+    options = {sdk: params[name] for name, sdk in _SDK_NAMES.items() if params.get(name) not in (None, "")}
+    files = _clouds_files(params.get("clouds_file"))
+    try:
+        if isinstance(cloud, Mapping):
+            return OpenStackConfig(load_yaml_config=False, load_envvars=False).get_one(**{**cloud, **options})
+        config = OpenStackConfig(config_files=files)
+        name = None if cloud is None else str(cloud).strip()
+        _check_name(name or config.default_cloud, config.get_cloud_names(), config.config_filename, "auth" in options)
+        return config.get_one(name, **options)
+    except (ConfigException, ClientException) as error:
+        raise InvalidInput(
+            f"The cloud's settings cannot be used: {str(error).rstrip('.')}. "
+            "Correct clouds.yaml, the OS_* variables or the task's connection options."
+        ) from None
+    except (AttributeError, KeyError, IndexError, TypeError, ValueError):
+        # The SDK does not validate shapes, and its own message may quote a password.
+        raise InvalidInput(
+            "The cloud's settings have an unknown key under `auth`, or a value of the wrong shape. "
+            "Check the spelling and indentation in clouds.yaml or in the task's connection options."
+        ) from None
+
+
+def _clouds_files(path: str | None) -> list[str] | None:
+    if not path:
+        return None
+    import yaml
+
+    # The SDK passes over a file that it cannot read, and would go on to some other cloud of the same name.
+    try:
+        yaml.safe_load(Path(path).read_text(encoding="utf-8"))
+    except OSError as error:
+        raise InvalidInput(f"Cannot read the clouds file {path}: {error.strerror}. Correct the path.") from None
+    except UnicodeError:
+        raise InvalidInput(f"The clouds file {path} is not UTF-8. Save it as UTF-8.") from None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" near line {mark.line + 1}" if mark else ""
+        raise InvalidInput(
+            f"The clouds file {path} is not valid YAML{place}. Indent with spaces, and quote special characters."
+        ) from None
+    os.environ.pop("OS_CLIENT_CONFIG_FILE", None)  # The SDK would rank it above the file that the task names.
+    return [path]
+
+
+def _check_name(name: str | None, known: list[str], source: str | None, has_auth: bool) -> None:
+    clouds = sorted(str(cloud) for cloud in known if cloud != "defaults")
+    if name in clouds or (has_auth and name in (None, "defaults")):
+        return
+    problem = "No cloud is named" if name in (None, "defaults") else f"Unknown cloud {name!r}"
+    found = f"{source} defines: {', '.join(clouds) or 'none'}" if source else "No valid clouds.yaml was found"
+    raise InvalidInput(
+        f"{problem}. {found}. Set rollout_cloud (in a task: cloud) to a cloud in clouds.yaml, "
+        "point rollout_clouds_file (clouds_file) at the right file, or export the OS_* variables."
+    )
