@@ -1,0 +1,76 @@
+"""The lab's command line."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from lab import cache, hosts, lifecycle, machine, paths, releases, topology, wheelhouse
+from lab.options import Options
+from lab.shell import LabError
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="lab", description="A small, real OpenStack cloud on this machine.")
+    commands = top.add_subparsers(dest="command", required=True)
+
+    up = commands.add_parser("up", help="start a new lab in place of any other", argument_default=argparse.SUPPRESS)
+    up.add_argument("--from", dest="source", choices=releases.CINDER, help="the release to run")
+    up.add_argument("--to", dest="target", choices=releases.CINDER, help="the release to upgrade to")
+    up.add_argument("--storage", choices=["file", "ceph"])
+    up.add_argument("--database", choices=["mariadb", "galera"])
+    up.add_argument("--clustered", choices=["yes", "no"], help="whether cinder-volume is active-active")
+    up.add_argument("--kill-mode", choices=["mixed", "control-group", "process"], help="the units' KillMode")
+    up.add_argument("--stop-timeout", type=positive, metavar="SECONDS", help="the units' TimeoutStopSec")
+    up.add_argument("--backup-rate", type=positive, metavar="MB", help="what each host's backups write in a second")
+
+    commands.add_parser("reset", help="start the same lab again: stock, empty, nothing staged")
+    commands.add_parser("down", help="remove the lab")
+    wheels = commands.add_parser("wheels", help="add releases to the wheelhouse and print its path; needs no root")
+    wheels.add_argument("releases", nargs="+", choices=releases.CINDER)
+    for name, purpose in (("stop-host", "cut a host's power"), ("start-host", "boot a stopped host")):
+        commands.add_parser(name, help=purpose).add_argument("host", choices=topology.BY_NAME)
+    return top
+
+
+def chosen_options(arguments: argparse.Namespace) -> Options:
+    chosen = {name: value for name, value in vars(arguments).items() if name != "command"}
+    if "clustered" in chosen:
+        chosen["clustered"] = chosen["clustered"] == "yes"
+    return Options(**chosen)
+
+
+def dispatch(arguments: argparse.Namespace) -> None:
+    if arguments.command == "wheels":
+        for major in arguments.releases:
+            wheelhouse.add(releases.CINDER[major])
+        print(paths.WHEELHOUSE)
+        return
+
+    machine.require_root()
+    with cache.locked("lab"):
+        if arguments.command == "up":
+            lifecycle.up(chosen_options(arguments))
+        elif arguments.command == "reset":
+            lifecycle.up(Options.of_running_lab())
+        elif arguments.command == "down":
+            lifecycle.down()
+        elif arguments.command == "stop-host":
+            hosts.power_off(topology.BY_NAME[arguments.host])
+        else:
+            lifecycle.start_host(topology.BY_NAME[arguments.host])
+
+
+if __name__ == "__main__":
+    os.umask(0o022)  # The hosts' services read what is written here.
+    try:
+        dispatch(parser().parse_args())
+    except LabError as error:
+        sys.exit(f"lab: {error}")

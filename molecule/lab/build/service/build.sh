@@ -1,0 +1,6 @@
+venv=/opt/$PROJECT/releases/$VERSION
+
+uv venv --python /usr/bin/python3 "$venv"
+echo "$PINS" | uv pip install --python "$venv" --no-index --find-links /srv/wheels --link-mode copy \
+    --compile-bytecode --requirements -
+ln -s "$venv" "/opt/$PROJECT/current"
