@@ -52,8 +52,9 @@ class Answer:
 class VolumeApi:
     """Safe to share between threads. An expired token is renewed."""
 
-    def __init__(self, session: Session, endpoint: str) -> None:
+    def __init__(self, session: Session, endpoint: str, catalog_filter: Mapping[str, Any] | None = None) -> None:
         self._session = session
+        self._catalog_filter = catalog_filter or {}
         self.endpoint = endpoint.rstrip("/")
 
     def request(
@@ -93,6 +94,22 @@ class VolumeApi:
             time.sleep(FIRST_RETRY_DELAY * 2**attempt)
             attempt += 1
 
+    def own_project(self) -> tuple[str | None, str | None]:
+        """The id and the name of the project that the credentials are for."""
+        access = getattr(self._session.auth, "auth_ref", None)
+        return (access.project_id, access.project_name) if access else (None, None)
+
+    def projects_named(self, name: str) -> list[dict[str, Any]]:
+        identity = {**self._catalog_filter, "service_type": "identity", "version": (3, 0)}
+        with _explained("Keystone", "its catalog address"):
+            response = self._session.get("/projects", params={"name": name}, endpoint_filter=identity, raise_exc=False)
+        if not response.ok:
+            raise CloudError(
+                f"Keystone answered {response.status_code} to a search for the project {name!r}. Give its id instead.",
+                response.status_code,
+            )
+        return response.json()["projects"]
+
 
 def connect(params: Mapping[str, Any]) -> VolumeApi:
     """Log in, and find Cinder in the catalog."""
@@ -107,7 +124,7 @@ def connect(params: Mapping[str, Any]) -> VolumeApi:
             "The catalog has no block-storage endpoint for these credentials. "
             "Check region_name and interface, and that the credentials name a project."
         )
-    return VolumeApi(session, endpoint)
+    return VolumeApi(session, endpoint, {"interface": settings.get_interface("identity")})
 
 
 class _TimedOut(Unreachable):

@@ -1,0 +1,67 @@
+"""Lists the backup jobs in flight.
+
+A backup's host, driver and restore target are in no response, but an administrator can filter on them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from .client import Cinder
+from .model import OPERATIONS, RESTORING, Job, Service, Volume, parse_time
+from .parallel import in_parallel
+
+_IN_FLIGHT = {"status~": "ing"}  # Also matches error_deleting.
+_NOT_NULL = "_"  # As a LIKE pattern.
+
+
+def backup_services(cinder: Cinder) -> list[Service]:
+    # From 3.49 this call asks a scheduler, and hangs when none runs.
+    answer = cinder.api.request("GET", "os-services", params={"binary": "cinder-backup"}, microversion="3.0")
+    return [Service.parse(row) for row in answer.body["services"]]
+
+
+def jobs_in_flight(cinder: Cinder, services: Sequence[Service]) -> list[Job]:
+    """Restores come without their target: see `with_restore_targets`."""
+    # In this order, a job that starts or ends meanwhile is never taken for one whose host was removed.
+    scheduled = backup_ids(cinder, {**_IN_FLIGHT, "host~": _NOT_NULL})
+    asked = services if scheduled else []
+    per_host = in_parallel(lambda service: backup_ids(cinder, {**_IN_FLIGHT, "host": service.host}), asked)
+    service_of = {backup_id: service for service, ids in zip(asked, per_host) for backup_id in ids}
+    picked_up = backup_ids(cinder, {**_IN_FLIGHT, "service~": _NOT_NULL}) if scheduled else set()
+    return [
+        Job(
+            id=row["id"],
+            name=row["name"],
+            status=row["status"],
+            since=parse_time(row["created_at"] if row["status"] == "creating" else row["updated_at"]),
+            volume_id=None if row["status"] == "restoring" else row["volume_id"],
+            snapshot_id=row["snapshot_id"],
+            zone=row["availability_zone"],
+            scheduled=row["id"] in scheduled,
+            service=service_of.get(row["id"]),
+            picked_up=row["id"] in picked_up,
+            has_container=bool(row["container"]),
+        )
+        for row in cinder.rows("backups/detail", _IN_FLIGHT)
+        if row["status"] in OPERATIONS
+    ]
+
+
+def with_restore_targets(cinder: Cinder, jobs: Sequence[Job], volumes: Iterable[Volume]) -> list[Job]:
+    """Fill in the target of each restore that writes to one of these volumes."""
+    if not any(lacks_target(job) for job in jobs):
+        return list(jobs)
+    candidates = [volume.id for volume in volumes if volume.backup_status == RESTORING or volume.status == "creating"]
+    sources = in_parallel(lambda volume_id: backup_ids(cinder, {"restore_volume_id": volume_id}), candidates)
+    target_of = {backup_id: volume_id for volume_id, ids in zip(candidates, sources) for backup_id in ids}
+    return [replace(job, volume_id=target_of.get(job.id)) if lacks_target(job) else job for job in jobs]
+
+
+def lacks_target(job: Job) -> bool:
+    return job.operation == "restore" and job.volume_id is None
+
+
+def backup_ids(cinder: Cinder, filters: dict[str, str]) -> set[str]:
+    return {row["id"] for row in cinder.rows("backups", filters)}

@@ -1,0 +1,49 @@
+"""Reads every page of a Cinder listing, several at a time, while rows come and go."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from .errors import NotFound
+from .parallel import in_parallel
+
+PAGE_SIZE = 500
+PAGES_AT_ONCE = 4
+
+Row = dict[str, Any]
+Page = tuple[list[Row], bool]  # The rows, and whether more may follow.
+GetPage = Callable[[dict[str, Any]], Page]
+
+
+def read_all(get_page: GetPage) -> list[Row]:
+    """In order of id. A row that exists throughout is returned exactly once."""
+    rows: list[Row] = []
+    offsets = [0]
+    more = True
+    while more:
+        try:
+            pages = _pages_after(get_page, rows[-1]["id"] if rows else None, offsets)
+        except NotFound:
+            if not rows:
+                raise
+            rows.pop()  # Cinder refuses a marker that has been deleted.
+            continue
+        for offset, (page, more_after) in zip(offsets, pages):
+            last = rows[-1]["id"] if rows else ""
+            # Deletions shift offsets. Only a page that overlaps the one before it proves that none was skipped.
+            if offset and (not page or page[0]["id"] > last):
+                break
+            rows.extend(row for row in page if row["id"] > last)
+            more = more_after
+            if not more:
+                break
+        size = len(pages[0][0])  # The cloud may cap pages below PAGE_SIZE.
+        step = size - max(1, size // 100)
+        offsets = [step * index for index in range(PAGES_AT_ONCE)] if step > 0 else [0]
+    return rows
+
+
+def _pages_after(get_page: GetPage, marker: str | None, offsets: list[int]) -> list[Page]:
+    query = {"sort": "id:asc", "limit": PAGE_SIZE, "marker": marker}
+    return in_parallel(lambda offset: get_page({**query, "offset": offset or None}), offsets)

@@ -1,0 +1,37 @@
+"""Decides whether one volume's backup status may be set. Pure."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .model import NONE, Job, Volume
+
+
+@dataclass(frozen=True)
+class Goal:
+    backup_status: str | None
+    expected: str | None = None  # None: anything. NONE: no backup status.
+    force: bool = False
+
+
+def refusal(volume: Volume, goal: Goal, live_job: Job | None, *, addon: bool) -> str | None:
+    """Why a volume that differs from the goal must stay as it is, if it must."""
+    current = volume.backup_status or NONE
+    if goal.expected not in (None, current):
+        return f"Its backup status is {current}, not the expected {goal.expected}. Look at it, then run again."
+    if goal.force:
+        return None
+    if live_job:
+        return (
+            f"The {live_job.operation} job of backup {live_job.id} owns it and is not known to be dead. "
+            "Wait for it, run the repair playbook, or set force."
+        )
+    if volume.copy_of:
+        return f"It is a backup's temporary clone of volume {volume.copy_of}. Run the repair playbook, or set force."
+    # Backwards compatibility: stock Cinder 25 to 29 has a single status. Goes with stock support.
+    if not addon and volume.status not in ("available", "in-use"):
+        return (
+            f"Its status is {volume.status}, which stock Cinder would lose for good. "
+            "Wait until it is available or in-use, or set force."
+        )
+    return None

@@ -1,0 +1,101 @@
+"""Sets or clears the backup status of many volumes, with a result for each."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from datetime import datetime, timezone
+from typing import Any
+
+from .attachments import implied_statuses
+from .changes import Change, apply_changes
+from .client import Cinder
+from .jobs import backup_services, jobs_in_flight, with_restore_targets
+from .liveness import DEAD, Patience, cloud_time, job_state
+from .model import BACKING_UP, ERROR_RESTORING, RESTORING, Job, Volume, age
+from .set_rules import Goal, refusal
+from .volumes import look_up, refuse_ambiguity
+
+JOB_START_SECONDS = 2
+
+_STOCK_LIMITATION = (
+    "Without the backup_status add-on, the value replaces the volume's single status, and `expected` is checked just "
+    "before the write, not atomically with it."
+)
+_NOT_FOUND = "No volume has this id or name. Correct it, or leave it out."
+
+
+def set_backup_status(cinder: Cinder, references: Sequence[str], goal: Goal, *, dry_run: bool) -> dict[str, Any]:
+    cinder.require_admin("set a backup status")
+    matches = look_up(cinder, references)
+    refuse_ambiguity(matches)
+    volumes = {found[0].id: found[0] for found in matches.values() if found}
+    differing = [volume for volume in volumes.values() if volume.backup_status != goal.backup_status]
+
+    live_jobs = _live_jobs(cinder, differing) if differing and not goal.force else {}
+    refusals = {volume.id: refusal(volume, goal, live_jobs.get(volume.id), addon=cinder.addon) for volume in differing}
+    errors = {volume_id: reason for volume_id, reason in refusals.items() if reason}
+    allowed = [volume for volume in differing if volume.id not in errors]
+    implied = {} if cinder.addon or goal.backup_status else implied_statuses(cinder, allowed)
+    changes = [Change(volume, goal.backup_status, implied.get(volume.id, volume.status)) for volume in allowed]
+    if not dry_run:
+        errors.update(apply_changes(cinder, changes))
+    done = {change.volume.id: change for change in changes if change.volume.id not in errors}
+
+    rows = [_row(volume, done.get(volume.id), errors.get(volume.id)) for volume in volumes.values()]
+    rows += [_missing_row(reference) for reference, found in matches.items() if not found]
+    return {
+        "changed": bool(done),
+        "addon": cinder.addon,
+        "limitations": [] if cinder.addon else [_STOCK_LIMITATION],
+        "volumes": rows,
+        "diff": {
+            "before": {volume_id: change.volume.backup_status for volume_id, change in done.items()},
+            "after": dict.fromkeys(done, goal.backup_status),
+        },
+        "warnings": _partial_data_warnings(list(done.values())),
+        **_failure(rows),
+    }
+
+
+def _live_jobs(cinder: Cinder, volumes: Sequence[Volume]) -> dict[str | None, Job]:
+    now = datetime.now(timezone.utc)
+    if any(volume.backup_status == BACKING_UP and age(volume.since, now) <= JOB_START_SECONDS for volume in volumes):
+        time.sleep(JOB_START_SECONDS)  # Cinder marks the volume first, and records the backup a moment later.
+    services = backup_services(cinder)
+    jobs = with_restore_targets(cinder, jobs_in_flight(cinder, services), volumes)
+    return {job.holds: job for job in jobs if job_state(job, cloud_time(now, services), Patience()) != DEAD}
+
+
+def _row(volume: Volume, change: Change | None, error: str | None) -> dict[str, Any]:
+    after = change or volume
+    return {
+        "id": volume.id,
+        "name": volume.name,
+        "status": after.status,
+        "backup_status": after.backup_status,
+        "previous_backup_status": volume.backup_status,
+        "changed": change is not None,
+        "failed": error is not None,
+        "msg": error,
+    }
+
+
+def _missing_row(reference: str) -> dict[str, Any]:
+    unknown = dict.fromkeys(("id", "status", "backup_status", "previous_backup_status"))
+    return {**unknown, "name": reference, "changed": False, "failed": True, "msg": _NOT_FOUND}
+
+
+def _partial_data_warnings(changes: Sequence[Change]) -> list[str]:
+    locks = (RESTORING, ERROR_RESTORING)
+    ids = [c.volume.id for c in changes if c.volume.backup_status in locks and c.backup_status not in locks]
+    return [f"A restore to these volumes did not finish, so their data may be partial: {', '.join(ids)}"] if ids else []
+
+
+def _failure(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    failed = [row for row in rows if row["failed"]]
+    if not failed:
+        return {}
+    first = failed[0]
+    msg = f"{len(failed)} of {len(rows)} volumes failed. The first, {first['id'] or first['name']}: {first['msg']}"
+    return {"failed": True, "msg": msg}

@@ -1,0 +1,45 @@
+"""Gathers what the diagnosis needs, in a number of requests that does not grow with the healthy volumes."""
+
+from __future__ import annotations
+
+from datetime import datetime, timezone
+from typing import Any
+
+from .attachments import implied_statuses
+from .client import Cinder
+from .diagnosis import Survey
+from .jobs import backup_services, jobs_in_flight, lacks_target, with_restore_targets
+from .liveness import cloud_time
+from .model import BACKING_UP, BACKUP_STATUSES, CLONE_PREFIX, TEMPORARY_SNAPSHOT_PREFIX, Snapshot, Volume
+from .parallel import in_parallel
+from .volumes import backup_status_filter, literal, search
+
+
+def take_survey(cinder: Cinder) -> Survey:
+    services = backup_services(cinder)
+    now = cloud_time(datetime.now(timezone.utc), services)
+    # Jobs first. One that starts later leaves a young mark; one that ends later is still here to explain its mark.
+    jobs = jobs_in_flight(cinder, services)
+    listings: list[tuple[str, dict[str, Any]]] = [
+        ("volumes", backup_status_filter(cinder, BACKUP_STATUSES)),
+        ("volumes", {"consumes_quota": False, "name~": CLONE_PREFIX}),
+        # Stock Cinder ends a backup by writing back a remembered status, which can be stale or null.
+        ("volumes", {"status": "in-use", "attach_status": "detached"}),
+        ("volumes", {"status": literal(None)}),
+        ("snapshots", {"status": BACKING_UP}),
+        ("snapshots", {"consumes_quota": False, "name~": TEMPORARY_SNAPSHOT_PREFIX}),
+    ]
+    found: dict[str, dict[str, Any]] = {"volumes": {}, "snapshots": {}}
+    answers = in_parallel(lambda listing: cinder.rows(f"{listing[0]}/detail", listing[1]), listings)
+    for (collection, _filters), rows in zip(listings, answers):
+        found[collection].update((row["id"], row) for row in rows)
+    volumes = [Volume.parse(row) for row in found["volumes"].values()]
+    snapshots = [Snapshot.parse(row) for row in found["snapshots"].values()]
+
+    jobs = with_restore_targets(cinder, jobs, volumes)
+    if any(lacks_target(job) for job in jobs):
+        # A volume that is being created from a backup carries no mark.
+        new = [volume for volume in search(cinder, {"status": "creating"}) if volume.id not in found["volumes"]]
+        jobs = with_restore_targets(cinder, jobs, new)
+        volumes += new
+    return Survey(now, cinder.addon, services, jobs, volumes, snapshots, implied_statuses(cinder, volumes))
