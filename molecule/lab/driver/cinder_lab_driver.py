@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,10 @@ class FileDriver(driver.VolumeDriver):
         return {"driver_volume_type": "local", "data": {"device_path": str(_path(volume))}}
 
     def terminate_connection(self, volume: Any, connector: Any, **kwargs: Any) -> None:
-        """A file needs no connection."""
+        # A restore truncates the file and skips trailing zeros, which leaves it shorter than the volume.
+        with suppress(FileNotFoundError):
+            if _path(volume).stat().st_size < volume.size * units.Gi:
+                self.extend_volume(volume, volume.size)
 
     def create_export(self, context: Any, volume: Any, connector: Any = None) -> None:
         """A file needs no export."""
