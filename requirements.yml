@@ -1,0 +1,3 @@
+---
+# The collection needs no other collection, so that it installs offline. Its Python needs are in requirements.txt.
+collections: []

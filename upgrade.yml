@@ -1,0 +1,3 @@
+---
+- name: Upgrade Cinder
+  ansible.builtin.import_playbook: rollout.cinder.upgrade
