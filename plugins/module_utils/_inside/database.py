@@ -1,0 +1,94 @@
+"""The connection to Cinder's database. Its password never leaves the host."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import sqlalchemy as sa
+
+from .._common import Json, RolloutError
+
+NO_SUCH_TABLE, LOCK_WAIT_TIMEOUT, DEADLOCK = 1146, 1205, 1213
+# oslo.db and its plugins take these out of the URL before the driver sees it.
+NOT_FOR_THE_DRIVER = ("plugin", "collectd_program_name", "collectd_host", "collectd_port")
+Statement = tuple[str, Json]
+
+
+class Database:
+    def __init__(self, url: str | None) -> None:
+        if not url or not url.startswith(("mysql", "mariadb")):
+            raise RolloutError(
+                "Cinder's configuration has no MariaDB or MySQL [database] connection. "
+                "If its services name their files in a way that cannot be seen, set rollout_config_args."
+            )
+        self.url = sa.engine.make_url(url).difference_update_query(NOT_FOR_THE_DRIVER)
+        self.engine = sa.create_engine(self.url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+        self._holder: sa.engine.Connection | None = None
+
+    def rows(self, sql: str, **values: Any) -> list[Json]:
+        with self.engine.connect() as connection:
+            return [dict(row) for row in connection.execute(sa.text(sql), values).mappings()]
+
+    def write(self, sql: str, **values: Any) -> int:
+        return self.transact([(sql, values)])
+
+    def transact(self, statements: list[Statement], attempts: int = 5) -> int:
+        """Apply all or nothing, and count the rows matched. Galera reports a conflict as a deadlock at commit."""
+        try:
+            with self.engine.begin() as connection:
+                return sum(connection.execute(sa.text(sql), values).rowcount for sql, values in statements)
+        except sa.exc.DBAPIError as error:
+            if code(error) != DEADLOCK or attempts == 1:
+                raise
+        time.sleep(0.1)
+        return self.transact(statements, attempts - 1)
+
+    def hold_backups(self) -> bool:
+        """Make new backup, restore and backup delete requests wait. The hold dies with this process."""
+        connection = self.engine.connect()
+        connection.detach()
+        try:
+            connection.execute(sa.text("SET SESSION lock_wait_timeout = 1"))
+            connection.execute(sa.text("LOCK TABLES backups READ"))
+        except sa.exc.DBAPIError as error:
+            connection.close()
+            if code(error) in (LOCK_WAIT_TIMEOUT, DEADLOCK):
+                return False
+            raise
+        self._holder = connection
+        return True
+
+    def release_backups(self) -> None:
+        if self._holder is not None:
+            self._holder.invalidate()
+            self._holder = None
+
+    def describe(self) -> Json:
+        size = "SELECT SUM(data_length) FROM information_schema.tables WHERE table_schema = DATABASE()"
+        [server] = self.rows(f"SELECT VERSION() AS version, CAST(({size}) AS SIGNED) AS size")
+        revisions = [row["version_num"] for row in self.rows("SELECT version_num FROM alembic_version")]
+        return {**server, "revisions": revisions}
+
+    def client_options(self) -> Json:
+        """The same connection in the words of the mysql programs' option file."""
+        url, query = self.url, self.url.query
+        options = {"host": url.host, "port": url.port, "user": url.username, "password": url.password}
+        options["socket"] = query.get("unix_socket")
+        options.update({name.replace("_", "-"): query.get(name) for name in ("ssl_ca", "ssl_cert", "ssl_key")})
+        return {"database": url.database, "options": {name: value for name, value in options.items() if value}}
+
+
+def code(error: sa.exc.DBAPIError) -> int | None:
+    return error.orig.args[0] if error.orig and error.orig.args else None
+
+
+@contextmanager
+def table_may_be_missing() -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        if code(error) != NO_SUCH_TABLE:
+            raise

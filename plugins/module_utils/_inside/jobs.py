@@ -1,0 +1,67 @@
+"""Work in flight, and which services may be doing it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from .._common import Json
+from . import services
+from .database import Database
+
+# A scheduler places a backup within seconds. One that has waited longer will never be placed.
+SCHEDULING_SECONDS = 120
+AGE = "COALESCE(TIMESTAMPDIFF(SECOND, COALESCE(job.updated_at, job.created_at), UTC_TIMESTAMP()), 0) AS age"
+BACKUP_WORK = f"""SELECT id, status, host, {AGE} FROM backups job
+    WHERE deleted = 0 AND status IN ('creating', 'restoring', 'deleting')"""
+WORKER = """(SELECT services.host FROM workers JOIN services ON services.id = workers.service_id
+    WHERE workers.resource_id = job.id AND workers.status = job.status LIMIT 1) AS worker"""
+VOLUME_WORK = f"""
+    SELECT 'volume' AS resource, id, host, cluster_name, {AGE}, {WORKER},
+        IF(migration_status IN ('starting', 'migrating', 'completing'), 'migrating', status) AS status
+    FROM volumes job WHERE deleted = 0 AND (
+        status IN ('creating', 'deleting', 'downloading', 'uploading', 'extending', 'retyping', 'reverting',
+                   'managing', 'unmanaging')
+        OR migration_status IN ('starting', 'migrating', 'completing'))
+    UNION ALL
+    SELECT 'snapshot', job.id, volumes.host, volumes.cluster_name, {AGE}, {WORKER}, job.status
+    FROM snapshots job JOIN volumes ON volumes.id = job.volume_id
+    WHERE job.deleted = 0 AND job.status IN ('creating', 'deleting')
+    UNION ALL
+    SELECT 'group', id, host, cluster_name, {AGE}, NULL, status
+    FROM `groups` job WHERE deleted = 0 AND status IN ('creating', 'deleting', 'updating')"""
+
+
+def running(database: Database, kinds: list[str]) -> list[Json]:
+    jobs = _backup_work(database) if {"scheduler", "backup"}.intersection(kinds) else []
+    return jobs + (_volume_work(database) if "volume" in kinds else [])
+
+
+def _backup_work(database: Database) -> list[Json]:
+    return [
+        _job(row, "backup", "backup", [row["host"]]) if row["host"] else _job(row, "backup", "scheduler", None)
+        for row in database.rows(BACKUP_WORK)
+        if row["host"] or (row["status"] == "creating" and row["age"] < SCHEDULING_SECONDS)
+    ]
+
+
+def _volume_work(database: Database) -> list[Json]:
+    members = defaultdict(list)
+    for service in services.rows(database):
+        if service["cluster"]:
+            members[service["cluster"]].append(service["host"])
+
+    def candidates(row: Json) -> list[str]:
+        # Only some operations record their worker. Any member of the cluster may be doing the others.
+        if row["worker"]:
+            return [row["worker"]]
+        return members.get(_backend(row["cluster_name"])) or [_backend(row["host"])]
+
+    return [_job(row, row["resource"], "volume", candidates(row)) for row in database.rows(VOLUME_WORK) if row["host"]]
+
+
+def _backend(pool: str | None) -> str:
+    return (pool or "").partition("#")[0]
+
+
+def _job(row: Json, resource: str, kind: str, hosts: list[str] | None) -> Json:
+    return {"resource": resource, "kind": kind, "hosts": hosts, **{key: row[key] for key in ("id", "status", "age")}}

@@ -1,0 +1,75 @@
+"""Runs under Cinder's interpreter and user, and answers one JSON request a line."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from functools import cached_property
+from typing import Any, Callable
+
+from .._common import RolloutError, scrub
+from . import addon, config, jobs, marks, services
+from .database import Database
+from .rpc import Bus
+
+PLAIN: dict[str, Callable[..., Any]] = {"config": config.describe, "addon": addon.command}
+ON_DATABASE: dict[str, Callable[..., Any]] = {
+    "server": Database.describe,
+    "client_options": Database.client_options,
+    "hold_backups": Database.hold_backups,
+    "release_backups": Database.release_backups,
+    "jobs": jobs.running,
+    "marks": marks.read,
+    "mark": marks.write,
+    "take_lease": marks.take_lease,
+    "keep_lease": marks.keep_lease,
+    "release_lease": marks.release_lease,
+    "rows": services.rows,
+    "pin": services.pin,
+    "unpin": services.unpin,
+    "cordon": services.cordon,
+    "uncordon": services.uncordon,
+}
+
+
+class Session:
+    def __init__(self, kind: str, config_args: list[str]) -> None:
+        self._service = (kind, config_args)
+
+    @cached_property
+    def database(self) -> Database:
+        return Database(config.load(*self._service).database.connection)
+
+    @cached_property
+    def bus(self) -> Bus:
+        return Bus(config.load(*self._service))
+
+    def call(self, operation: str, args: dict[str, Any]) -> Any:
+        if operation == "answers":
+            return self.bus.answers(**args)
+        if operation == "down_time":
+            return config.load(*self._service).service_down_time
+        if operation in ON_DATABASE:
+            return ON_DATABASE[operation](self.database, **args)
+        return PLAIN[operation](**args)
+
+
+def serve(kind: str, config_args: list[str]) -> None:
+    replies, sys.stdout = sys.stdout, sys.stderr
+    session = Session(kind, config_args)
+    for line in sys.stdin.buffer:
+        try:
+            reply = {"result": session.call(**json.loads(line))}
+        except Exception as error:
+            reply = {"error": _explain(error)}
+        print(json.dumps(reply), file=replies, flush=True)
+    os._exit(0)  # The message bus's threads would delay an ordinary exit by seconds.
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, RolloutError):
+        return str(error)
+    if driver_error := getattr(error, "orig", None):
+        return f"Cinder's database failed: {scrub(str(driver_error))}. Once it is healthy, run again."
+    return scrub(f"{type(error).__name__}: {error}")
