@@ -1,0 +1,73 @@
+"""What a running process really has loaded. The files on disk only tell what the next one will."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from .._common import Json
+from . import installs
+
+PACKAGES_DIRECTORY = re.compile(r" (/.*/(?:site|dist)-packages)/")
+# A process that has loaded the add-on keeps this file open.
+ADDON_FILE = re.compile(r"/([^/]+)/cinder_backup_status/__init__\.py")
+
+
+def code(pid: int) -> Json:
+    """The Cinder and the add-on build in a process or its workers."""
+    members = [pid, *descendants(pid)] if pid else []
+    mapped = {directory for member in members for directory in PACKAGES_DIRECTORY.findall(_read(member, "maps"))}
+    cinders = [found for directory in sorted(mapped) if (found := installs.identify(Path(directory)))]
+    builds = [match[1] for member in members for name in _open_files(member) if (match := ADDON_FILE.search(name))]
+    return {**(cinders[0] if cinders else {"location": None, "version": None}), "addon": builds[0] if builds else None}
+
+
+def descendants(pid: int) -> list[int]:
+    """Those that are alive: a zombie has finished its work."""
+    parents = {}
+    for entry in Path("/proc").glob("[0-9]*"):
+        fields = _stat(int(entry.name))
+        if fields and fields[0] != "Z":
+            parents[int(entry.name)] = int(fields[1])
+    family = [pid]
+    for member in family:
+        family.extend(child for child, parent in parents.items() if parent == member)
+    return family[1:]
+
+
+def age(pid: int) -> float:
+    fields = _stat(pid)
+    return time.clock_gettime(time.CLOCK_BOOTTIME) - int(fields[19]) / os.sysconf("SC_CLK_TCK") if fields else 0
+
+
+def command_line(pid: int) -> str:
+    return _read(pid, "cmdline").replace("\0", " ")
+
+
+def send(pid: int, signal_number: int) -> None:
+    # To kill(), 0 means the whole process group.
+    if pid:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal_number)
+
+
+def _stat(pid: int) -> list[str]:
+    return _read(pid, "stat").rpartition(")")[2].split()
+
+
+def _read(pid: int, name: str) -> str:
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return Path(f"/proc/{pid}/{name}").read_text(errors="replace")
+    return ""
+
+
+def _open_files(pid: int) -> list[str]:
+    names = []
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+            with suppress(FileNotFoundError):
+                names.append(str(descriptor.readlink()))
+    return names

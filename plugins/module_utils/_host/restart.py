@@ -1,0 +1,132 @@
+"""One service's restart, from the stop signal to the proof that the right code serves."""
+
+from __future__ import annotations
+
+import signal
+import time
+
+from .._common import Json, jobs_of
+from . import processes, proof, units
+from .agent import Agent
+from .site import Site
+
+POLL_SECONDS = 0.1
+# Backup requests wait in the API meanwhile, and HTTP clients give up after about a minute.
+LONGEST_HOLD_SECONDS = 40
+PHASES = ("stopping", "stopped", "answering", "done")
+
+
+class Restart:
+    def __init__(self, site: Site, agent: Agent, service: Json, expect: Json, give_up: list[str], timeout: int) -> None:
+        self.service, self.kind = service, service["kind"]
+        self.event: Json = {}
+        self._site, self._agent, self._expect, self._give_up, self._timeout = site, agent, expect, give_up, timeout
+        self._old = units.show(site.units[self.kind])
+        self._phase = "stopping"
+        self._invocation = ""
+        self._heartbeats: dict[str, int] = {}
+
+    @staticmethod
+    def together(restarts: list[Restart], agent: Agent, drain_timeout: int) -> list[Restart]:
+        """Run the restarts side by side, and end the hold on backup requests as soon as none needs it."""
+        patience = max(restart._timeout for restart in restarts)
+        # Only a volume service can take on work after its last idle check.
+        patience += drain_timeout if any(restart.kind == "volume" for restart in restarts) else 0
+        with units.stopping_gently([restart._old.name for restart in restarts], patience):
+            hold_ends = time.time() + LONGEST_HOLD_SECONDS
+            for restart in restarts:
+                restart._signal()
+            while unfinished := [restart for restart in restarts if restart._phase != "done"]:
+                for restart in unfinished:
+                    restart._advance()
+                if time.time() > hold_ends or not any(restart._needs_hold for restart in restarts):
+                    agent("release_backups")
+                time.sleep(POLL_SECONDS)
+        return restarts
+
+    @property
+    def _needs_hold(self) -> bool:
+        until = self.service["hold_until"]
+        return bool(until) and PHASES.index(self._phase) < PHASES.index(until)
+
+    def _signal(self) -> None:
+        if self._old.running and self.kind != "api":
+            # An idle listener polls ever more slowly and notices a stop seconds late. A call wakes it.
+            proof.answers(self._agent, self._site.api_url, self.service)
+        self.event["signalled"] = time.time()
+        if self._old.state == "failed":
+            units.systemctl("reset-failed", self._old.name)
+        # systemd owns the job from here on, so the service comes back even if this process dies.
+        units.systemctl(self.service["verb"], "--no-block", self._old.name)
+
+    def _advance(self) -> None:
+        unit = units.show(self._old.name)
+        if self._phase == "stopping":
+            self._await_stop(unit)
+        elif problem := self._problem(unit):
+            self._finish("failed", problem=problem, log=units.log_tail(unit.name, self.event["signalled"]))
+        elif self._phase == "stopped":
+            self._await_answer(unit)
+        elif self._heartbeats.items().isdisjoint(proof.heartbeats(self._agent, self.service).items()):
+            self._finish("serving")
+
+    def _await_stop(self, unit: units.Unit) -> None:
+        if self._old.pid and unit.pid == self._old.pid:
+            self._shelter_late_job()
+        elif unit.state != "deactivating" and (unit.invocation != self._old.invocation or not unit.has_job):
+            self.event["stopped"], self._phase, self._invocation = time.time(), "stopped", unit.invocation
+            if self.service["verb"] == "stop":
+                self._finish("stopped")
+
+    def _shelter_late_job(self) -> None:
+        """Let a job that arrived during the stop outlast graceful_shutdown_timeout.
+
+        At that timeout cinder-volume's parent process exits and takes its workers along. Frozen, it cannot.
+        """
+        if self.kind != "volume" or time.time() - self.event["signalled"] < self.service["grace"] / 2:
+            return
+        jobs = jobs_of("volume", self.service["row_hosts"], self._agent("jobs", kinds=["volume"]), self._give_up)
+        working = jobs and processes.descendants(self._old.pid)
+        processes.send(self._old.pid, signal.SIGSTOP if working else signal.SIGCONT)
+        time.sleep(5 * POLL_SECONDS)
+
+    def _problem(self, unit: units.Unit) -> str | None:
+        if unit.invocation != self._invocation or (not unit.running and not unit.has_job):
+            return "it exited while starting"
+        if time.time() - self.event["stopped"] <= self._timeout:
+            return None
+        if self._phase == "stopped":
+            return f"it did not answer within {self._timeout} s"
+        return f"it sent no heartbeat within {self._timeout} s, so its driver probably failed to start"
+
+    def _await_answer(self, unit: units.Unit) -> None:
+        if not proof.answers(self._agent, self._site.api_url, self.service):
+            return
+        self.event["answered"] = time.time()
+        loaded = processes.code(unit.pid)
+        if any(loaded[key] != self._expect[key] for key in ("location", "addon")):
+            problem = f"it runs {_code(loaded)}, not {_code(self._expect)}; check its unit and the drop-in"
+            self._finish("failed", problem=problem, log=units.log_tail(unit.name, self.event["signalled"]))
+            return
+        if self.kind == "scheduler" and self.service["hold_until"]:
+            self._await_backup_reports()
+        if self.kind in ("volume", "backup"):
+            self._heartbeats = proof.heartbeats(self._agent, self.service)
+        self._phase = "answering"
+
+    def _await_backup_reports(self) -> None:
+        """A stock scheduler fails every backup until the backup services have answered its request for reports.
+
+        Each of them has that request before this call, and the scheduler has their reports before the next.
+        """
+        for host in self.service["backup_hosts"]:
+            proof.answers(self._agent, "", {"kind": "backup", "row_hosts": [host]})
+        proof.answers(self._agent, "", self.service)
+
+    def _finish(self, outcome: str, **details: str) -> None:
+        self.event.update(outcome=outcome, ended=time.time(), **details)
+        self._phase = "done"
+
+
+def _code(code: Json) -> str:
+    return f"{code['location']} " + (f"with add-on {code['addon']}" if code["addon"] else "without the add-on")
