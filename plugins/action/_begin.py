@@ -1,0 +1,77 @@
+"""Read the variables and the inventory, once a run. Everything later reads `_rollout_context`."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import Any
+
+import yaml
+
+from ..module_utils import _controller
+from ..module_utils._common import KINDS, Json, RolloutError
+from ..plugin_utils import _releases, _settings
+from ..plugin_utils._door import Door, plain
+
+ROLE = _controller.COLLECTION / "roles/rollout"
+
+
+class ActionModule(Door):
+    def act(self, variables: Json, **args: Any) -> Json:
+        groups, in_play = plain(variables["groups"]), list(variables["ansible_play_hosts_all"])
+        options = _read("meta/argument_specs.yml")["argument_specs"]["main"]["options"]
+        raw = self._variables_by_host(variables, in_play)
+        settings = {host: _settings.normalise(raw[host], options) for host in in_play}
+        _settings.check_groups(groups, raw[in_play[0]])
+        fleet = {kind: dict.fromkeys(hosts) for kind, hosts in _settings.fleet(groups, raw[in_play[0]]).items()}
+        cinder_hosts = [host for host in in_play if any(host in fleet[kind] for kind in KINDS)]
+        if in_play[:1] != cinder_hosts[:1]:
+            raise RolloutError(
+                "The play holds no Cinder host. Drop --limit, and set the rollout_*_group variables for `all`."
+            )
+        _settings.check_agreement({host: settings[host] for host in cinder_hosts})
+        layouts = {name: _read(f"files/layouts/{name}.yml") for name in {own["layout"] for own in settings.values()}}
+        for host in cinder_hosts:
+            own, address = settings[host], variables["hostvars"][host].get("ansible_host", host)
+            own["layout_data"] = _settings.layout(
+                layouts[own["layout"]], own, [kind for kind in KINDS if host in fleet[kind]]
+            )
+            own["api_url"] = own["api_url"] or f"http://{f'[{address}]' if ':' in address else address}:8776/"
+            own["haproxy_server"] = own["haproxy_server"] or host
+        release = settings[in_play[0]]["release"]
+        rollout = {
+            "settings": settings,
+            "cinder_hosts": cinder_hosts,
+            "balancer_hosts": [host for host in fleet["haproxy"] if host in settings],
+            "release": release and _releases.describe(release),
+            # Action plugins run in a child of ansible-playbook.
+            "lease": _controller.new_run(args["playbook"], os.getppid()),
+            "run": {
+                "build": _controller.addon_build(),
+                "began": time.time(),
+                "check_mode": variables["ansible_check_mode"],
+                "tags": list(variables["ansible_run_tags"]),
+                "forks": variables["ansible_forks"],
+                "left_out": sorted({host for hosts in fleet.values() for host in hosts} - set(in_play)),
+            },
+        }
+        return {"context": rollout}
+
+    def _variables_by_host(self, variables: Json, hosts: list[str]) -> Json:
+        def own(host: str) -> Json:
+            known = variables["hostvars"][host]
+            return {name: plain(known[name]) for name in known if name.startswith(_settings.PREFIX)}
+
+        # Variables of the play or of a role are not in hostvars, and apply to every host.
+        first = own(hosts[0])
+        visible = {
+            name: plain(self._templar.template(value))
+            for name, value in variables.items()
+            if name.startswith(_settings.PREFIX)
+        }
+        shared = {name: value for name, value in visible.items() if name not in first or first[name] != value}
+        return {host: {**own(host), **shared} for host in hosts}
+
+
+def _read(name: str) -> Json:
+    return dict(yaml.load((ROLE / name).read_text(encoding="utf-8"), Loader=yaml.SafeLoader))

@@ -1,0 +1,77 @@
+"""Runs each private host module: tells it about its host, and calls it again while it has work pending."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure
+
+from ..module_utils import _controller
+from ..module_utils._common import Json, RolloutError, scrub
+from ..plugin_utils._door import Door, plain
+
+DROP_IN_NAME = "90-backup-status.conf"
+NEEDS_ADDON_FILES = ("_survey", "_addon", "_addon_fit", "_addon_stage")
+MOST_BATCHES = 1000
+QUIET_SECONDS = 30
+
+
+class ActionModule(Door):
+    _requires_connection = True
+
+    def act(self, variables: Json, **args: Any) -> Json:
+        host, rollout = variables["inventory_hostname"], variables["_rollout_context"]
+        settings, module = plain(rollout["settings"][host]), self._task.action.rpartition(".")[2]
+        if module != "_haproxy":
+            args["site"] = _site(settings, plain(rollout["lease"]), module)
+        began, spoke, changed, batches = time.monotonic(), 0.0, False, 0
+        while True:
+            result = self._call(module, args, variables)
+            changed = changed or result.get("changed", False)
+            if not result.get("pending"):
+                break
+            if os.getppid() != rollout["lease"]["pid"]:
+                raise RolloutError("ansible-playbook is gone.")
+            if time.monotonic() - spoke > QUIET_SECONDS:
+                spoke = time.monotonic()
+                self.say([f"{host}: {result['pending']}"])
+            if "progress" in result:
+                args["progress"] = result["progress"]
+            elif result.get("waiting"):
+                if time.monotonic() - began > settings["drain_timeout"]:
+                    raise RolloutError(
+                        f"At rollout_drain_timeout there were still {result['pending']}. Run again later."
+                    )
+                time.sleep(2)
+            elif (batches := batches + 1) == MOST_BATCHES:
+                raise RolloutError(f"After {batches} rounds: {result['pending']}. Run again to go on.")
+        if result.get("notice"):
+            self._display.warning(result["notice"])
+        return {**result, "changed": changed}
+
+    def _call(self, module: str, args: Json, variables: Json) -> Json:
+        try:
+            result: Json = self._execute_module(f"rollout.cinder.{module}", args, task_vars=variables)
+        except AnsibleConnectionFailure as error:
+            # As a failure, unlike an unreachable host, this lets the run tidy up and report.
+            host = variables["inventory_hostname"]
+            raise RolloutError(
+                f"{host} cannot be reached. Bring it back, then run again. {scrub(str(error))}"
+            ) from None
+        finally:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        result.pop("invocation", None)
+        return result
+
+
+def _site(settings: Json, lease: Json, module: str) -> Json:
+    return {
+        "run": lease,
+        **{key: settings["layout_data"][key] for key in ("units", "active", "program")},
+        **{key: settings[key] for key in ("user", "config_args", "addon_root", "api_url")},
+        "drop_in": f"{settings['drop_in_dir']}/{DROP_IN_NAME}",
+        "drop_in_options": _controller.drop_in_options(),
+        "addon_files": _controller.addon_files() if module in NEEDS_ADDON_FILES else {},
+    }

@@ -1,0 +1,53 @@
+"""Write report.json and report.html, and end the terminal's output with what to do next."""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+from ansible import context
+from ansible.utils.vars import load_extra_vars
+
+from ..module_utils import _controller
+from ..module_utils._common import Json, scrub
+from ..module_utils._host.files import put
+from ..plugin_utils import _page, _report
+from ..plugin_utils._door import Door, plain
+
+TEMPLATE = _controller.COLLECTION / "roles/report/templates/report.html.j2"
+
+
+class ActionModule(Door):
+    def act(self, variables: Json, **args: Any) -> Json:
+        # A run that was refused for its variables has no context.
+        rollout = args["context"] or {"lease": _controller.new_run(args["playbook"], 0), "run": {"began": time.time()}}
+        run = {
+            **rollout["lease"],
+            "check_mode": variables["ansible_check_mode"],
+            "seconds": round(time.time() - rollout["run"]["began"], 1),
+            "options": self._options(),
+            "dump": args["dump"],
+        }
+        error = "\n".join(dict.fromkeys(args["errors"])) or None
+        report = _report.build(run, args["first_plan"], args["last_plan"], args["entered"], args["waves"], error)
+        page = Path(args["directory"]).expanduser().absolute() / "report.html"
+        try:
+            put(page.with_suffix(".json"), json.dumps(report, indent=2) + "\n")
+            put(page, _page.render(TEMPLATE.read_text(encoding="utf-8"), report))
+            where = str(page)
+        except OSError as problem:
+            where = f"not written ({problem}). Set rollout_report_dir."
+        self.say(["", *_report.closing_lines(report, where), ""], "red" if error else "green")
+        return {"failed": bool(error), "msg": report["headline"]}
+
+    def _options(self) -> list[str]:
+        """What the next command must repeat. Variables that are not ours may be secrets."""
+        options = [word for source in context.CLIARGS.get("inventory") or () for word in ("-i", source)]
+        files = [given for given in context.CLIARGS.get("extra_vars", ()) if given.startswith("@")]
+        for name, value in plain(load_extra_vars(self._loader)).items():
+            if name.startswith("rollout_") and not isinstance(value, dict):
+                text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+                options += ["-e", scrub(json.dumps({name: text}) if " " in text else f"{name}={text}")]
+        return [word for file in files for word in ("-e", file)] + options

@@ -1,0 +1,27 @@
+"""Print the cloud's state, write it as JSON, and fail on drift."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..module_utils._common import Json, RolloutError
+from ..module_utils._host.files import put
+from ..plugin_utils import _status
+from ..plugin_utils._door import Door, plain, surveyed_cloud
+
+
+class ActionModule(Door):
+    def act(self, variables: Json, **args: Any) -> Json:
+        rollout = plain(variables["_rollout_context"])
+        status = _status.build(surveyed_cloud(rollout, variables["hostvars"]), args["stuck"])
+        file = Path(args["directory"]).expanduser().absolute() / "status.json"
+        self.say([*_status.lines(status), f"JSON: {file}"])
+        try:
+            put(file, json.dumps(status, indent=2) + "\n")
+        except OSError as error:
+            raise RolloutError(f"Cannot write the status: {error}. Set rollout_report_dir.") from None
+        if status["drift"]:
+            raise RolloutError("\n".join([*status["drift"], "The upgrade playbook puts this right."]))
+        return {}

@@ -1,0 +1,131 @@
+"""The cloud as the survey found it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..module_utils._common import CORDON_REASON, PIN_HOST, Json, binary
+
+
+@dataclass(frozen=True, eq=False)
+class Service:
+    host: str
+    kind: str
+    seen: Json
+    rows: list[Json]
+    servers: list[Json]
+    down_time: int
+
+    @property
+    def name(self) -> str:
+        return f"{binary(self.kind)} on {self.host}"
+
+    @property
+    def stale_mark(self) -> str:
+        return f"stale:{self.kind}:{self.host}"
+
+    @property
+    def alive(self) -> bool:
+        if not self.seen["running"]:
+            return False
+        if self.kind == "api":
+            return bool(self.seen["answers"])
+        return all(row["silent_for"] <= self.down_time for row in self.rows)
+
+    @property
+    def cordoned(self) -> bool:
+        """Taken out of service by a run that did not finish."""
+        return any(row["disabled_reason"] == CORDON_REASON for row in self.rows) or any(
+            server["marked"] for server in self.servers
+        )
+
+    @property
+    def withheld(self) -> bool:
+        """Taken out of service by the operator or a health check, which a restart will not undo."""
+        return any(row["disabled"] and row["disabled_reason"] != CORDON_REASON for row in self.rows) or any(
+            not server["up"] and not server["marked"] and self.alive for server in self.servers
+        )
+
+    @property
+    def working(self) -> bool:
+        return self.alive and not self.cordoned and not self.withheld
+
+    @property
+    def duties(self) -> list[str]:
+        """What this service provides. Services with the same duty stand in for each other."""
+        if self.kind == "volume":
+            return [f"volume backend {row['cluster'] or row['host']}" for row in self.rows]
+        if self.kind == "backup" and self.seen["same_host_backups"]:
+            return [f"backups of the volumes on {row['host']}" for row in self.rows]
+        if self.kind == "backup":
+            return [f"backups in zone {row['zone']}" for row in self.rows]
+        return ["scheduling" if self.kind == "scheduler" else "the API"]
+
+    def runs(self, code: Json) -> bool:
+        return bool(self.seen["running"]) and same_code(self.seen, code)
+
+
+@dataclass(frozen=True)
+class Cloud:
+    settings: Json
+    hosts: Json
+    database: Json
+    balancers: Json
+
+    @cached_property
+    def marks(self) -> Json:
+        return dict(self.database["marks"])
+
+    @cached_property
+    def rows(self) -> list[Json]:
+        return [row for row in self.database["rows"] if row["host"] != PIN_HOST]
+
+    @cached_property
+    def pins(self) -> list[Json]:
+        return [row for row in self.database["rows"] if row["host"] == PIN_HOST]
+
+    @cached_property
+    def services(self) -> list[Service]:
+        rows = {(row["binary"], row["host"]): row for row in self.rows}
+        servers = defaultdict(list)
+        for host, balancer in self.balancers.items():
+            for server in balancer["servers"]:
+                servers[server["name"]].append({**server, "balancer": host})
+        return [
+            Service(
+                host=host,
+                kind=kind,
+                seen=seen,
+                rows=[rows[binary(kind), name] for name in seen["row_hosts"] if (binary(kind), name) in rows],
+                servers=servers[self.settings[host]["haproxy_server"]] if kind == "api" else [],
+                down_time=self.database["down_time"],
+            )
+            for host, survey in self.hosts.items()
+            for kind, seen in survey["services"].items()
+        ]
+
+    @cached_property
+    def backup_row_users(self) -> Counter[str]:
+        """How many backup services go by each name. Sites with shared storage often give them all one."""
+        return Counter(host for service in self.of_kind("backup") for host in service.seen["row_hosts"])
+
+    @cached_property
+    def live_backup_hosts(self) -> list[str]:
+        """One live backup service of each zone."""
+        return list(
+            {
+                row["zone"]: row["host"]
+                for service in self.of_kind("backup")
+                if service.working
+                for row in service.rows
+            }.values()
+        )
+
+    def of_kind(self, *kinds: str) -> list[Service]:
+        return [service for service in self.services if service.kind in kinds]
+
+
+def same_code(one: Json, other: Json) -> bool:
+    return all(one[key] == other[key] for key in ("location", "addon"))

@@ -1,0 +1,135 @@
+"""Where this run is taking the cloud, and where the cloud set out from.
+
+A journey is one rollout, however many runs it takes. Its mark in the database is `open` from the pin step,
+`committed` from the unpin step, and `finished` after the canary.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..module_utils._common import Json
+from ._cloud import Cloud, Service, same_code
+from ._releases import Release, is_slurp_jump, numbers
+
+
+@dataclass(frozen=True)
+class Goal:
+    cloud: Cloud
+    run: Json
+
+    @property
+    def settings(self) -> Json:
+        return dict(next(iter(self.cloud.settings.values())))
+
+    @property
+    def rolling_back(self) -> bool:
+        return bool(self.run["action"] == "rollback")
+
+    @cached_property
+    def release(self) -> Release | None:
+        name = self.settings["release"]
+        return Release(numbers(name)) if name and not self.rolling_back else None
+
+    @cached_property
+    def journey(self) -> Json | None:
+        """The journey that this run continues. One past its point of no return only continues to the same goal."""
+        journey = self.cloud.marks.get("journey")
+        if not journey or journey["state"] == "finished":
+            return None
+        return journey if journey["state"] == "open" or self.rolling_back or journey["key"] == self.key else None
+
+    @property
+    def committed(self) -> bool:
+        return self.journey is not None and self.journey["state"] == "committed"
+
+    @cached_property
+    def origin(self) -> Json:
+        """Each host's code before the journey."""
+        return {**{host: self._oldest_code(host) for host in self.cloud.hosts}, **self._before["hosts"]}
+
+    @cached_property
+    def code(self) -> Json:
+        """Each host's code afterwards."""
+        if self.rolling_back:
+            return self.origin
+        build = self.run["build"] if self.settings["addon_state"] == "present" else None
+        return {host: {"location": self._location(host), "addon": build} for host in self.cloud.hosts}
+
+    @cached_property
+    def key(self) -> str:
+        return " ".join(
+            sorted({f"{self.code[host]['location']}+{self.code[host]['addon']}" for host in self.cloud.hosts})
+        )
+
+    @cached_property
+    def has_addon(self) -> bool:
+        return all(self.code[host]["addon"] for host in self.cloud.hosts)
+
+    @property
+    def wants_schema(self) -> bool:
+        return bool(self._before["schema"] != "absent") if self.rolling_back else self.has_addon
+
+    @property
+    def wants_gate_open(self) -> bool:
+        return bool(self._before["gate"] == "open") if self.rolling_back else self.has_addon
+
+    @cached_property
+    def changes_release(self) -> bool:
+        return any(self.code[host]["location"] != self.origin[host]["location"] for host in self.cloud.hosts)
+
+    @cached_property
+    def old_version(self) -> str:
+        return str(min((code["version"] for code in self.origin.values()), key=numbers))
+
+    @property
+    def needs_downtime(self) -> bool:
+        return self.release is not None and is_slurp_jump(numbers(self.old_version)[0], self.release.major)
+
+    @cached_property
+    def moving(self) -> list[Service]:
+        """The services to restart: those on other code, stopped, or left out of service by an earlier run."""
+        if self.rolling_back and not self.journey:
+            return []
+        return [
+            service for service in self.cloud.services if service.cordoned or not service.runs(self.code[service.host])
+        ]
+
+    @cached_property
+    def to_activate(self) -> list[str]:
+        if self.rolling_back and not self.journey:
+            return []
+        return [host for host, survey in self.cloud.hosts.items() if not same_code(survey["active"], self.code[host])]
+
+    def install(self, host: str) -> Json | None:
+        """The target release on a host, once it is there."""
+        survey = self.cloud.hosts[host]
+        found = [survey["active"], survey["target"]]
+        return next((one for one in found if one and one["location"] == self.code[host]["location"]), None)
+
+    def is_done(self, work: str) -> bool:
+        return bool(self.cloud.marks.get(f"done:{work}") == self.key)
+
+    def journey_mark(self, state: str) -> Json:
+        started = self.journey or {"by": self.run["who"], "since": self.run["since"], "dump": None}
+        return {**started, "state": state, "key": self.key, "before": {**self._before, "hosts": self.origin}}
+
+    @property
+    def _before(self) -> Json:
+        addon = self.cloud.database["addon"]
+        return (
+            self.journey["before"] if self.journey else {"hosts": {}, "gate": addon["gate"], "schema": addon["schema"]}
+        )
+
+    def _location(self, host: str) -> str:
+        survey = self.cloud.hosts[host]
+        if self.release is None or self.release.admits(survey["active"]["version"]):
+            return str(survey["active"]["location"])
+        return str(survey["target"]["location"] if survey["target"] else survey["target_location"])
+
+    def _oldest_code(self, host: str) -> Json:
+        survey = self.cloud.hosts[host]
+        running = [seen for seen in survey["services"].values() if seen["version"]]
+        oldest = min([survey["active"], *running], key=lambda code: numbers(code["version"]))
+        return {"location": oldest["location"], "version": oldest["version"], "addon": survey["active"]["addon"]}

@@ -1,0 +1,150 @@
+"""What a run tells the operator: the plan before, and the report after."""
+
+from __future__ import annotations
+
+import shlex
+
+from ..module_utils._common import Json, binary, describe_jobs, duration
+
+FORMAT = 1
+HEADLINES = {
+    "done": "Done",
+    "unchanged": "Nothing to do",
+    "checked": "Checked; nothing was changed",
+    "held": "Held before the point of no return",
+    "partial": "The chosen steps are done",
+    "refused": "Refused; nothing was changed",
+    "waiting": "Stopped safely: a job is still running",
+    "failed": "Failed",
+}
+
+
+def plan_lines(plan: Json) -> list[str]:
+    lines = [f"Goal: {plan['goal']}"]
+    for name, step in plan["steps"].items():
+        label = f"{name} (held)" if step["held"] else name
+        lines += [f"  {label if number == 0 else '':<24}{line}" for number, line in enumerate(step["todo"])]
+    if len(lines) == 1:
+        lines.append("  The cloud is already there.")
+    lines += [f"SQL: {' '.join(statement.split())}" for statement in plan["steps"]["schema_expand"]["sql"]]
+    if plan["jobs"]:
+        lines.append(f"Running jobs: {describe_jobs(plan['jobs'])}")
+    levels = [check["level"] for check in plan["checks"]]
+    lines.append(f"Checks: {levels.count('pass')} passed, {levels.count('warn')} warned, {levels.count('fail')} failed")
+    return lines + [
+        f"Warning: {check['message']} {check['remedy']}" for check in plan["checks"] if check["level"] == "warn"
+    ]
+
+
+def build(
+    run: Json, first: Json | None, last: Json | None, entered: list[str], waves: list[Json], error: str | None
+) -> Json:
+    """`first` is the plan that the run began with, and `last` the plan of what is left."""
+    timeline = [
+        {"wave": number, "host": host, "service": binary(kind), "put_back": wave["put_back"], **event}
+        for number, wave in enumerate(waves, 1)
+        for host, events in wave["hosts"].items()
+        for kind, event in events.items()
+    ]
+    left = {name: step for name, step in (last["steps"] if last else {}).items() if step["todo"]}
+    if not error:
+        left = {name: step for name, step in left.items() if name not in entered}
+    outcome = _outcome(run, entered, left, timeline, error)
+    journey = last and last["journey"]
+    reversible = bool(journey and journey["state"] == "open")
+    if not error:
+        # The last plan may be from before the steps that begin and end the way back.
+        reversible = (reversible or "pin" in entered) and not {"unpin", "verify"}.intersection(entered)
+    return {
+        "format": FORMAT,
+        "action": run["action"],
+        "outcome": outcome,
+        "headline": HEADLINES[outcome],
+        "error": error,
+        "by": run["who"],
+        "started": run["since"],
+        "seconds": run["seconds"],
+        "goal": first and first["goal"],
+        "checks": (last if last and last["refusal"] and error else first or {}).get("checks", []),
+        "steps": [
+            {"name": name, "work": step["todo"], "state": "left" if name in left else "done"}
+            for name, step in (first["steps"] if first else {}).items()
+            if step["todo"]
+        ],
+        "sql": first["steps"]["schema_expand"]["sql"] if first else [],
+        "rows_to_migrate": first and first["rows_to_migrate"],
+        "running_jobs": first["jobs"] if first else [],
+        "database_server": first and first["database_server"],
+        "dump": run["dump"] or (journey and journey["dump"]),
+        "timeline": timeline,
+        "left_to_do": [f"{name}: {line}" for name, step in left.items() for line in step["todo"]],
+        "can_roll_back": reversible,
+        "next": _next(run, outcome, reversible, timeline, bool(left)),
+    }
+
+
+def closing_lines(report: Json, page: str) -> list[str]:
+    lines = [
+        f"{report['headline']}. "
+        + (f"{report['goal']}. " if report["goal"] else "")
+        + f"({duration(report['seconds'])})"
+    ]
+    if report["error"]:
+        lines.append(report["error"])
+    if report["dump"]:
+        lines.append(f"Database dump: {report['dump']}")
+    return [*lines, *(f"{choice['purpose']}: {choice['command']}" for choice in report["next"]), f"Report: {page}"]
+
+
+def trouble(waves: list[Json]) -> str:
+    """Why the roll cannot be called finished, or nothing."""
+    lines = []
+    for wave in waves:
+        for host, events in wave["hosts"].items():
+            for kind, event in events.items():
+                name = f"{binary(kind)} on {host}"
+                if event["outcome"] == "busy":
+                    lines.append(
+                        f"{name} was left running for {describe_jobs(event['jobs']) or 'a stream of requests'}."
+                    )
+                elif event["outcome"] == "failed":
+                    verb = "did not come up on its old code either" if wave["put_back"] else "did not come up"
+                    lines.append(f"{name} {verb}: {event['problem']}. Its last log lines:\n{event['log']}")
+                elif wave["put_back"]:
+                    lines.append(f"{name} is back on its old code, and serving.")
+    return "\n".join(lines)
+
+
+def _outcome(run: Json, entered: list[str], left: Json, timeline: list[Json], error: str | None) -> str:
+    if error:
+        outcomes = {event["outcome"] for event in timeline}
+        return "refused" if not entered else "waiting" if "busy" in outcomes and "failed" not in outcomes else "failed"
+    if run["check_mode"]:
+        return "checked"
+    if left:
+        return "held" if all(step["held"] for step in left.values()) else "partial"
+    return "done" if entered else "unchanged"
+
+
+def _next(run: Json, outcome: str, reversible: bool, timeline: list[Json], unfinished: bool) -> list[Json]:
+    def command(playbook: str, *variables: str) -> str:
+        extra = [word for variable in variables for word in ("-e", variable)]
+        return shlex.join(["ansible-playbook", f"rollout.cinder.{playbook}", *run["options"], *extra])
+
+    again = {
+        "refused": "Once that is fixed",
+        "failed": "Once that is fixed, to resume",
+        "waiting": "Once it has ended, to finish",
+        "checked": "To do it" if unfinished else None,
+        "partial": "To go on",
+    }.get(outcome)
+    choices = [(again, command(run["action"]))] if again else []
+    if outcome == "held":
+        choices.append(("To finish", command("upgrade", "rollout_hold=false")))
+    if outcome == "waiting" and (jobs := [job["id"] for event in timeline for job in event.get("jobs", [])]):
+        choices.append(
+            ("To give the job up, which loses it", command(run["action"], f"rollout_give_up={','.join(jobs)}"))
+        )
+    if reversible and run["action"] == "upgrade":
+        choices.append(("To go back", command("rollback")))
+    return [{"purpose": purpose, "command": line} for purpose, line in choices]

@@ -1,0 +1,187 @@
+"""What each step of the rollout has left to do."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ..module_utils._common import Json, binary, some
+from . import _waves
+from ._cloud import Service
+from ._goal import Goal
+from ._releases import numbers
+
+ORDER = ("stage", "pin", "schema_expand", "rolling_restart", "unpin", "online_migration", "schema_contract", "verify")
+DONE_MARKS = ("stage", "schema_expand", "online_migration")
+
+
+class Steps:
+    """Each step's `todo` lists its work in words, and is empty when there is none. The rest drives its role."""
+
+    def __init__(self, goal: Goal) -> None:
+        self._goal, self._cloud = goal, goal.cloud
+        self._addon = goal.cloud.database["addon"]
+        self._forward = not goal.rolling_back
+        self._upgrading = self._forward and goal.changes_release
+        self._expands = goal.wants_schema and self._forward and self._addon["schema"] != "current"
+        self._contracts = not goal.wants_schema and self._addon["schema"] != "absent"
+        self._opens_gate = goal.wants_gate_open and self._addon["gate"] != "open"
+        differs = goal.moving or goal.to_activate or self._expands or self._contracts or self._opens_gate
+        self._under_way = bool(goal.journey or (differs and self._forward))
+        self._reversible = self._under_way and not goal.committed
+
+    def all(self) -> Json:
+        return {name: getattr(self, name)() for name in ORDER}
+
+    def stage(self) -> Json:
+        goal, hosts = self._goal, self._cloud.hosts
+        release = [host for host in hosts if self._forward and not goal.install(host)]
+        addon = [
+            host
+            for host in hosts
+            if self._forward and goal.has_addon and goal.run["build"] not in hosts[host]["addon_builds"]
+        ]
+        unchecked = self._forward and self._reversible and not goal.is_done("stage")
+        fit, upgrade_check = unchecked and goal.has_addon, unchecked and self._upgrading
+        return {
+            "todo": _lines(
+                (release, f"install Cinder {goal.settings['release']} on {some(release)}"),
+                (addon, f"copy add-on build {goal.run['build']} to {some(addon)}"),
+                (fit, "check that the add-on fits the target"),
+                (upgrade_check, "run the target's cinder-status upgrade check"),
+            ),
+            "release_hosts": release,
+            "addon_hosts": addon,
+            "fit": fit,
+            "upgrade_check": upgrade_check,
+            "marks": {"done:stage": goal.key},
+        }
+
+    def pin(self) -> Json:
+        goal = self._goal
+        active = self._forward and self._reversible
+        begins = active and (goal.journey is None or goal.journey["key"] != goal.key)
+        dump = begins and goal.settings["dump"] and (self._upgrading or self._expands or self._contracts)
+        rows = self._missing_pins if active else []
+        fold = active and self._contracts and (self._addon["gate"] == "open" or self._addon["split_rows"] > 0)
+        held = ", ".join(f"{row['binary']} RPC {row['rpc']} and objects {row['objects']}" for row in rows)
+        return {
+            "todo": _lines(
+                (dump, f"dump the database into {goal.settings['dump_dir']} on {next(iter(self._cloud.hosts))}"),
+                (begins, "record what each host runs, for a rollback"),
+                (rows, f"pin {held}" + ("" if self._target else ", unless the target speaks the same")),
+                (fold, f"shut the gate and fold {self._addon['split_rows']} volumes back to the single status"),
+            ),
+            "dump": dump,
+            "rows": rows,
+            "fold": fold,
+            "journey": goal.journey_mark("open"),
+        }
+
+    def schema_expand(self) -> Json:
+        goal = self._goal
+        cinder = self._upgrading and self._reversible and not goal.is_done("schema_expand")
+        stops = _waves.stop_waves(goal) if cinder and goal.needs_downtime else []
+        active = next(iter(self._cloud.hosts.values()))["active"]
+        revisions = sorted(set(self._target["revisions"]) - set(active["revisions"])) if self._target else None
+        known = (
+            "its revisions are listed once it is staged" if revisions is None else some(revisions) or "no new revision"
+        )
+        return {
+            "todo": _lines(
+                (cinder, f"finish the online migrations of Cinder {goal.old_version}"),
+                (stops, "STOP EVERY SERVICE: Cinder is down from here until the last wave"),
+                (cinder, f"run the target's db sync ({known})"),
+                (self._expands, "add the add-on's columns and tables"),
+            ),
+            "cinder": cinder,
+            "addon": self._expands,
+            "waves": stops,
+            "revisions": revisions,
+            "sql": self._addon["sql"] if self._expands else [],
+            "marks": {"done:schema_expand": goal.key},
+        }
+
+    def rolling_restart(self) -> Json:
+        waves = _waves.restart_waves(self._goal, self._goal.moving, self._goal.to_activate)
+        return {"todo": [f"wave {number}: {wave['title']}" for number, wave in enumerate(waves, 1)], "waves": waves}
+
+    def unpin(self) -> Json:
+        goal, services = self._goal, self._cloud.services
+        lifts = bool(self._cloud.pins or self.pin()["rows"]) and (self._forward or self._under_way)
+        commits = self._forward and self._reversible
+        # After a rollback the pins and the real rows agree, so lifting the pins changes no cap.
+        newly_stale = {service.stale_mark: "signal" for service in services if lifts and self._forward}
+        stale = {**self._cloud.marks, **newly_stale}
+        signal: dict[str, list[Json]] = {}
+        restart: list[Service] = []
+        for service in (service for service in services if service.stale_mark in stale):
+            if service.kind == "api" or stale[service.stale_mark] == "restart":
+                restart.append(service)
+            else:
+                order = {"kind": service.kind, "row_hosts": service.seen["row_hosts"], "stale_mark": service.stale_mark}
+                signal.setdefault(service.host, []).append(order)
+        waves = [{**wave, "activate": []} for wave in _waves.restart_waves(goal, restart, [])]
+        return {
+            "todo": _lines(
+                (commits, "POINT OF NO RETURN: until here, the rollback playbook undoes everything"),
+                (lifts, "lift the pins"),
+                (signal, "have schedulers, volume and backup services read the version caps again (SIGHUP)"),
+                *((True, f"restart {wave['title']} for the new caps") for wave in waves),
+                (self._opens_gate, "open the gate"),
+            ),
+            "lift": lifts or commits,
+            "marks": {**newly_stale, **({"journey": goal.journey_mark("committed")} if commits else {})},
+            "signal": signal,
+            "waves": waves,
+            "open_gate": self._opens_gate,
+        }
+
+    def online_migration(self) -> Json:
+        cinder = self._upgrading and not self._goal.is_done("online_migration")
+        addon = self._goal.wants_gate_open and (self._opens_gate or self._addon["rows_to_split"] > 0)
+        return {
+            "todo": _lines(
+                (cinder, "run Cinder's online migrations"),
+                (addon, f"split the status of the volumes in a backup state ({self._addon['rows_to_split']} now)"),
+            ),
+            "cinder": cinder,
+            "addon": addon,
+            "marks": {"done:online_migration": self._goal.key},
+        }
+
+    def schema_contract(self) -> Json:
+        return {"todo": _lines((self._contracts, "drop the add-on's columns and tables"))}
+
+    def verify(self) -> Json:
+        goal = self._goal
+        # The record lets a later rollback say why it is too late. A removal leaves nothing behind.
+        kept = goal.journey_mark("finished") if self._forward and (self._upgrading or goal.has_addon) else None
+        marks = {"journey": kept, **dict.fromkeys(f"done:{name}" for name in DONE_MARKS)}
+        return {
+            "todo": _lines((self._under_way or "verify" in goal.run["tags"], "create and delete a canary volume")),
+            "addon": goal.has_addon,
+            "marks": marks if self._under_way else {},
+        }
+
+    @cached_property
+    def _target(self) -> Json | None:
+        return self._goal.install(next(iter(self._cloud.hosts)))
+
+    @cached_property
+    def _missing_pins(self) -> list[Json]:
+        """One row for each kind at the versions that it speaks now, if the target speaks any others."""
+        lowest = []
+        for name in map(binary, ("scheduler", "volume", "backup")):
+            if rows := [row for row in self._cloud.rows if row["binary"] == name and row["rpc"] and row["objects"]]:
+                versions = {field: min((row[field] for row in rows), key=numbers) for field in ("rpc", "objects")}
+                lowest.append({"binary": name, "zone": rows[0]["zone"], **versions})
+        target = self._target
+        same = target and all(
+            (row["rpc"], row["objects"]) == (target["rpc"][row["binary"]], target["objects"]) for row in lowest
+        )
+        pinned = {row["binary"] for row in self._cloud.pins}
+        return [row for row in lowest if row["binary"] not in pinned] if self._upgrading and not same else []
+
+
+def _lines(*candidates: tuple[object, str]) -> list[str]:
+    return [line for applies, line in candidates if applies]

@@ -1,0 +1,120 @@
+from pathlib import Path
+
+import pytest
+import yaml
+from ansible_collections.rollout.cinder.plugins.plugin_utils import _planner, _settings
+from ansible_collections.rollout.cinder.plugins.plugin_utils._cloud import Cloud
+
+ROLE = Path(__file__).parents[3] / "roles/rollout"
+OPTIONS = yaml.safe_load((ROLE / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
+KINDS = ("scheduler", "volume", "backup", "api")
+
+
+def install(major):
+    rpc = {"cinder-scheduler": "3.12", "cinder-backup": "2.4", "cinder-volume": "3.19" if major == 25 else "3.20"}
+    return {"location": f"/r/{major}", "version": f"{major}.1.0", "rpc": rpc, "objects": "1.39", "revisions": ["a"]}
+
+
+class World:
+    """A survey of a healthy stock cloud, for a test to spoil."""
+
+    def __init__(self, size=3, major=25, clustered=True):
+        self.hosts, self.rows, self.marks, self.jobs = {}, [], {}, []
+        self.addon = {
+            "schema": "absent",
+            "gate": "shut",
+            "rows_to_split": 0,
+            "split_rows": 0,
+            "sql": ["ALTER"],
+            "stock_services": [],
+        }
+        self.balancer = {"admin": True, "servers": []}
+        for number in range(1, size + 1):
+            self._add(f"c{number}", install(major), clustered)
+
+    def _add(self, host, code, clustered):
+        services = {}
+        for kind in KINDS:
+            name = f"{host}@b" if kind == "volume" else host
+            services[kind] = {
+                "unit": f"cinder-{kind}", "exists": True, "running": True, "age": 5000, "answers": True,
+                "location": code["location"], "version": code["version"], "addon": None, "grace": 60,
+                "row_hosts": [] if kind == "api" else [name], "same_host_backups": False,
+                "reads_drop_in": True, "overrides": [],
+            }
+            if kind != "api":
+                cluster = "k@b" if clustered and kind == "volume" else None
+                self.add_row(kind, name, cluster=cluster, rpc=code["rpc"][f"cinder-{kind}"])
+        self.balancer["servers"].append({"backend": "cinder_api", "name": host, "up": True, "marked": False})
+        self.hosts[host] = {
+            "services": services,
+            "active": {**code, "addon": None, "switchable": True},
+            "target": None, "target_location": None, "addon_builds": [], "fixed_paths": [], "can_dump": True,
+            "free": dict.fromkeys(("release", "addon", "dump"), 2**40),
+        }
+
+    def add_row(self, kind, host, **fields):
+        row = {"binary": f"cinder-{kind}", "host": host, "cluster": None, "zone": "nova", "disabled": 0}
+        self.rows.append({**row, "disabled_reason": None, "rpc": "1.0", "objects": "1.39", "silent_for": 1, **fields})
+
+    def row(self, kind, host):
+        return next(row for row in self.rows if (row["binary"], row["host"]) == (f"cinder-{kind}", host))
+
+    def seen(self, kind, host):
+        return self.hosts[host]["services"][kind]
+
+    def stage(self, major):
+        for survey in self.hosts.values():
+            survey.update(target=install(major), addon_builds=["build"])
+
+    def switch(self, major, addon):
+        """Every process restarted on this code."""
+        code = install(major)
+        for survey in self.hosts.values():
+            survey["active"].update(code, addon=addon)
+            for seen in survey["services"].values():
+                seen.update(location=code["location"], version=code["version"], addon=addon)
+        for row in self.rows:
+            row["rpc"] = row["rpc"] if "pin" in row["host"] else code["rpc"][row["binary"]]
+
+    def cloud(self, **variables):
+        base = _settings.normalise({f"rollout_{name}": value for name, value in variables.items()}, OPTIONS)
+        settings = {
+            host: {**base, "haproxy_server": host, "layout_data": {"active": "/r/current"}}
+            for host in (*self.hosts, "lb")
+        }
+        for survey in self.hosts.values():
+            survey["target_location"] = f"/r/{base['release']}"
+        database = {"rows": self.rows, "marks": self.marks, "jobs": self.jobs, "addon": self.addon, "down_time": 60}
+        database["server"] = {"version": "10.11", "size": 2**30}
+        return Cloud(settings, self.hosts, database, {"lb": self.balancer} if self.balancer else {})
+
+    def plan(self, run=None, **variables):
+        return _planner.plan(self.cloud(**variables), {**RUN, **(run or {})})
+
+
+RUN = {
+    "id": "us", "action": "upgrade", "who": "op@desk", "since": "now", "build": "build", "check_mode": False,
+    "tags": ["all"], "forks": 5000, "left_out": [], "api": {"hosts": ["c1"]}, "misfits": [], "dead_run": None,
+    "seconds": 1, "options": [], "dump": None,
+}
+
+
+@pytest.fixture(scope="session")
+def make_world():
+    return World
+
+
+@pytest.fixture
+def world():
+    return World()
+
+
+@pytest.fixture
+def run():
+    return dict(RUN)
+
+
+@pytest.fixture
+def options():
+    return OPTIONS

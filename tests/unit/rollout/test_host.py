@@ -1,0 +1,56 @@
+import pytest
+from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError, scrub
+from ansible_collections.rollout.cinder.plugins.module_utils._host import dump, manage, venv
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "connecting to mysql+pymysql://cinder:hunter2@db/cinder",
+        "rabbit://a:hunter2@one:5672,b:hunter2@two:5672/",
+        "mysql://cinder:hun:ter2@[::1]/cinder",
+        "san_password = hunter2",
+        "{'auth_token': 'hunter2'}",
+    ],
+)
+def test_passwords_are_scrubbed(line):
+    assert "hun" not in scrub(line)
+    assert "ter2" not in scrub(line)
+
+
+def test_only_exit_0_ends_the_online_migrations():
+    assert manage.judge_migrations(0, "") == {}
+    assert "pending" in manage.judge_migrations(1, "| Migration | Total Needed | Completed |")
+
+
+@pytest.mark.parametrize(
+    ("code", "output"), [(2, "Total Needed"), (2, "usage: cinder-manage"), (127, "count"), (1, "Traceback")]
+)
+def test_other_exits_stop_with_the_output(code, output):
+    with pytest.raises(RolloutError, match=f"(?s)exited {code}.*{output}"):
+        manage.judge_migrations(code, output)
+
+
+def test_a_crashed_upgrade_check_is_not_a_warning():
+    assert "notice" in manage.judge_upgrade_check(1, "Upgrade Check Results")
+    with pytest.raises(RolloutError):
+        manage.judge_upgrade_check(1, "Traceback")
+
+
+def test_a_password_stays_text_in_the_option_file():
+    assert dump.option_file({"password": 'a"#\\b'}) == '[client]\npassword="a\\"#\\\\b"\n'
+
+
+def test_the_packages_that_a_site_added_are_carried_over(tmp_path):
+    needs = {
+        "cinder": ["oslo.db>=1", 'purestorage; extra == "pure"'],
+        "oslo_db": [],
+        "purestorage": [],
+        "PyMySQL": [],
+        "pip": [],
+    }
+    for name, requirements in needs.items():
+        directory = tmp_path / f"lib/python3.11/site-packages/{name}-1.0.dist-info"
+        directory.mkdir(parents=True)
+        (directory / "METADATA").write_text(f"Name: {name}\n" + "".join(f"Requires-Dist: {r}\n" for r in requirements))
+    assert venv.extra_packages(tmp_path) == ["purestorage", "pymysql"]

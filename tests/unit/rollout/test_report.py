@@ -1,0 +1,43 @@
+from pathlib import Path
+
+from ansible_collections.rollout.cinder.plugins.plugin_utils import _page, _report, _status
+
+TEMPLATE = (Path(__file__).parents[3] / "roles/report/templates/report.html.j2").read_text()
+JOB = {"resource": "backup", "id": "b1", "status": "creating", "age": 7300}
+
+
+def wave(**event):
+    return [{"put_back": False, "hosts": {"c1": {"backup": {"began": 0, "ended": 9, **event}}}}]
+
+
+def test_a_busy_service_ends_with_its_job_and_the_choices(world, run):
+    plan, waves = world.plan(release=26), wave(outcome="busy", jobs=[JOB])
+    report = _report.build(run, plan, plan, ["rolling_restart"], waves, _report.trouble(waves))
+    lines = _report.closing_lines(report, "page")
+    assert report["outcome"] == "waiting"
+    assert "backup b1 (creating, unchanged for 2 h)" in lines[1]
+    assert lines[3].endswith("-e rollout_give_up=b1")
+
+
+def test_the_page_keeps_log_lines_as_text_and_loads_nothing(world, run):
+    plan, waves = world.plan(release=26), wave(outcome="failed", problem="it exited", log="<script>{{ 1 + 1 }}")
+    page = _page.render(TEMPLATE, _report.build(run, plan, plan, ["rolling_restart"], waves, _report.trouble(waves)))
+    assert "&lt;script&gt;{{ 1 + 1 }}" in page
+    assert "http" not in page
+
+
+def test_a_run_refused_before_any_plan_still_has_a_page(run):
+    assert "No such release" in _page.render(TEMPLATE, _report.build(run, None, None, [], [], "No such release"))
+
+
+def test_drift(world):
+    assert _status.build(world.cloud(), [])["drift"] == []
+    world.switch(25, "build")
+    world.addon.update(gate="open", stock_services=[{"binary": "cinder-volume", "host": "stranger@b"}])
+    world.seen("api", "c2")["addon"] = None
+    world.balancer["servers"][0]["marked"] = True
+    assert _status.build(world.cloud(), [])["drift"] == [
+        "cinder-api on c2 runs without the add-on behind an open gate.",
+        "cinder-volume stranger@b runs without the add-on behind an open gate.",
+        "cinder-api on c1 was left out of service by a rollout.",
+    ]

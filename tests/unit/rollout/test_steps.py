@@ -1,0 +1,120 @@
+from ansible_collections.rollout.cinder.plugins.module_utils._common import CORDON_REASON, PIN_HOST
+
+
+def due(plan):
+    assert not plan["refusal"]
+    return [name for name, step in plan["steps"].items() if step["run"]]
+
+
+def pinned(world):
+    world.stage(26)
+    pin = world.plan(release=26)["steps"]["pin"]
+    world.marks["journey"] = pin["journey"]
+    world.marks.update(dict.fromkeys(("done:stage", "done:schema_expand"), pin["journey"]["key"]))
+    world.addon["schema"] = "current"
+    for row in pin["rows"]:
+        world.add_row(row["binary"].removeprefix("cinder-"), PIN_HOST, rpc=row["rpc"], disabled=1)
+
+
+def test_a_whole_upgrade(world):
+    assert due(world.plan(release=26)) == [
+        "stage",
+        "pin",
+        "schema_expand",
+        "rolling_restart",
+        "unpin",
+        "online_migration",
+        "verify",
+    ]
+
+
+def test_check_mode_runs_nothing(world):
+    assert due(world.plan({"check_mode": True}, release=26)) == []
+
+
+def test_hold_stops_before_unpin(world):
+    assert due(world.plan(release=26, hold="true"))[-1] == "rolling_restart"
+
+
+def test_a_cloud_at_its_goal_needs_nothing(world):
+    assert due(world.plan(addon_state="absent")) == []
+    world.stage(25)
+    world.switch(25, "build")
+    world.addon.update(schema="current", gate="open")
+    assert due(world.plan(release=25)) == []
+
+
+def test_pins_hold_the_old_versions(world):
+    world.stage(26)
+    rows = world.plan(release=26)["steps"]["pin"]["rows"]
+    assert {row["binary"]: row["rpc"] for row in rows} == {
+        "cinder-scheduler": "3.12",
+        "cinder-volume": "3.19",
+        "cinder-backup": "2.4",
+    }
+
+
+def test_the_same_versions_need_no_pin_and_no_second_restart(make_world):
+    world = make_world(major=26)
+    world.stage(27)
+    steps = world.plan(release=27)["steps"]
+    assert (steps["pin"]["rows"], steps["unpin"]["waves"], steps["unpin"]["signal"]) == ([], [], {})
+
+
+def test_resuming_after_the_roll_refreshes_every_cap(world):
+    pinned(world)
+    world.switch(26, "build")
+    plan = world.plan(release=26)
+    assert due(plan) == ["unpin", "online_migration", "verify"]
+    unpin = plan["steps"]["unpin"]
+    assert sum(name.startswith("stale:") for name in unpin["marks"]) == 12
+    assert [list(wave["hosts"]) for wave in unpin["waves"]] == [["c1", "c2"], ["c3"]]
+
+
+def test_only_caps_still_marked_stale_are_refreshed(world):
+    pinned(world)
+    world.switch(26, "build")
+    world.rows[:] = [row for row in world.rows if row["host"] != PIN_HOST]
+    world.marks["journey"]["state"] = "committed"
+    world.marks.update({"stale:volume:c2": "signal", "stale:backup:c3": "restart"})
+    unpin = world.plan(release=26, hold=True)["steps"]["unpin"]
+    assert unpin["run"]
+    assert list(unpin["signal"]) == ["c2"]
+    assert [wave["title"] for wave in unpin["waves"]] == ["cinder-backup on c3"]
+
+
+def test_a_leftover_cordon_is_work(world):
+    world.row("backup", "c2").update(disabled=1, disabled_reason=CORDON_REASON)
+    assert world.plan(addon_state="absent")["steps"]["rolling_restart"]["todo"] == ["wave 1: cinder-backup on c2"]
+
+
+def test_rollback_returns_to_the_recorded_start(world):
+    pinned(world)
+    world.switch(26, "build")
+    plan = world.plan({"action": "rollback"}, release=26)
+    assert due(plan) == ["rolling_restart", "unpin", "schema_contract", "verify"]
+    assert plan["code"]["c1"] == {"location": "/r/25", "addon": None}
+    assert plan["steps"]["unpin"]["marks"] == {}
+    assert plan["steps"]["verify"]["marks"]["journey"] is None
+
+
+def test_rollback_undoes_a_switch_that_no_restart_followed(world):
+    pinned(world)
+    world.hosts["c1"]["active"].update(location="/r/26", version="26.1.0", addon="build")
+    [wave] = world.plan({"action": "rollback"})["steps"]["rolling_restart"]["waves"]
+    assert (wave["activate"], wave["hosts"]) == (["c1"], {})
+
+
+def test_going_forward_again_restores_pins_that_a_rollback_lifted(world):
+    pinned(world)
+    world.rows[:] = [row for row in world.rows if row["host"] != PIN_HOST]
+    assert len(world.plan(release=26)["steps"]["pin"]["rows"]) == 3
+
+
+def test_removal_folds_first_and_drops_last(world):
+    world.switch(25, "build")
+    world.addon.update(schema="current", gate="open", split_rows=2)
+    plan = world.plan(addon_state="absent")
+    assert due(plan) == ["pin", "rolling_restart", "unpin", "schema_contract", "verify"]
+    assert plan["steps"]["pin"]["fold"]
+    assert plan["steps"]["pin"]["dump"]
