@@ -1,0 +1,14 @@
+---
+- name: Run Cinder's online migrations
+  rollout.cinder._manage:
+    task: online_migrations
+    location: "{{ _rollout_code.location }}"
+    then_mark: "{{ _rollout_work.marks }}"
+  run_once: true
+  when: _rollout_work.cinder
+
+- name: Split the status of the volumes in a backup state
+  rollout.cinder._addon:
+    args: [migrate, --max-count, 50000, --pause, "{{ _rollout_own.migration_pause }}"]
+  run_once: true
+  when: _rollout_work.addon

@@ -1,0 +1,29 @@
+---
+- name: Dump the database
+  rollout.cinder._dump:
+    directory: "{{ _rollout_own.dump_dir }}"
+  run_once: true
+  when: _rollout_work.dump
+  register: _pin_dump
+
+- name: Pin the versions and record the starting point
+  rollout.cinder._pin:
+    state: present
+    rows: "{{ _rollout_work.rows }}"
+    marks:
+      journey: >-
+        {{ _rollout_work.journey
+           | combine({'dump': inventory_hostname ~ ':' ~ _pin_dump.path} if _rollout_work.dump else {}) }}
+  run_once: true
+
+- name: Shut the gate
+  rollout.cinder._addon:
+    args: [gate, shut]
+  run_once: true
+  when: _rollout_work.fold
+
+- name: Fold the volumes back to the single status
+  rollout.cinder._addon:
+    args: [fold, --max-count, 50000]
+  run_once: true
+  when: _rollout_work.fold

@@ -1,0 +1,29 @@
+---
+- name: Find what a failed run left to do
+  when: _report_errors | length > 0 and _rollout_entered | default([]) | length > 0
+  block:
+    - name: Survey
+      ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: survey}
+  rescue:
+    - name: Report from the last survey that succeeded
+      ansible.builtin.meta: noop
+
+- name: Release the lock, which otherwise lapses within a minute
+  rollout.cinder._lock:
+    state: released
+  run_once: true
+  failed_when: false
+  when: _rollout_lock is defined
+
+- name: Write the report
+  rollout.cinder._report:
+    playbook: "{{ _rollout_playbook | default('upgrade') }}"
+    directory: "{{ _report_directory }}"
+    context: "{{ _rollout_context | default(none) }}"
+    first_plan: "{{ _rollout_first_plan | default(none) }}"
+    last_plan: "{{ _rollout_plan | default(none) }}"
+    entered: "{{ _rollout_entered | default([]) }}"
+    waves: "{{ _rollout_waves | default([]) }}"
+    dump: "{{ inventory_hostname ~ ':' ~ _pin_dump.path if _pin_dump.path is defined else none }}"
+    errors: "{{ _report_errors }}"
+  run_once: true

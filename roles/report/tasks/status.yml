@@ -1,0 +1,25 @@
+---
+- name: Begin
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: begin}
+
+- name: Look at the cloud
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: look}
+
+- name: Look for stuck jobs
+  rollout.cinder.backup_status_repair:
+    cloud: "{{ _rollout_own.cloud }}"
+    clouds_file: "{{ _rollout_own.clouds_file }}"
+  check_mode: true
+  changed_when: false
+  delegate_to: localhost
+  run_once: true
+  register: _report_repair
+  vars:
+    ansible_become: false
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+
+- name: Show the status
+  rollout.cinder._status:
+    stuck: "{{ _report_repair.findings | selectattr('stuck') }}"
+    directory: "{{ _report_directory }}"
+  run_once: true

@@ -1,0 +1,13 @@
+---
+- name: Refuse before taking the lock
+  ansible.builtin.import_tasks: refuse.yml
+
+- name: Take the lock
+  rollout.cinder._lock:
+    state: taken
+    dead_run: "{{ _rollout_plan.dead_run }}"
+  run_once: true
+  register: _rollout_lock
+
+- name: Survey again, now that no other run can change the cloud
+  ansible.builtin.import_tasks: survey.yml

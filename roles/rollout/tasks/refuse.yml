@@ -1,0 +1,6 @@
+---
+- name: Stop, because a check failed
+  ansible.builtin.fail:
+    msg: "{{ _rollout_plan.refusal }}"
+  run_once: true
+  when: _rollout_plan.refusal | length > 0

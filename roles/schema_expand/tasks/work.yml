@@ -1,0 +1,31 @@
+---
+- name: Finish the old release's online migrations
+  rollout.cinder._manage:
+    task: online_migrations
+    location: "{{ _rollout_plan.origin[inventory_hostname].location }}"
+  run_once: true
+  when: _rollout_work.cinder
+
+- name: Stop every service, for a jump over a release
+  ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: waves}
+  vars:
+    _rollout_rolling: "{{ _rollout_work.waves }}"
+  when: _rollout_work.waves | length > 0
+
+- name: Expand Cinder's schema
+  rollout.cinder._manage:
+    task: db_sync
+    location: "{{ _rollout_code.location }}"
+    then_mark: "{{ _rollout_work.marks }}"
+  run_once: true
+  when: _rollout_work.cinder
+
+- name: Add the add-on's schema
+  rollout.cinder._addon:
+    args: [db, sync]
+  run_once: true
+  when: _rollout_work.addon
+
+- name: Plan the start of the stopped services
+  ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: survey}
+  when: _rollout_work.waves | length > 0

@@ -1,0 +1,36 @@
+---
+- name: Stage the release
+  ansible.builtin.include_role:
+    name: rollout.cinder.rollout
+    tasks_from: layouts/{{ _rollout_own.layout }}/stage.yml
+  when: inventory_hostname in _rollout_work.release_hosts
+
+- name: Stage the add-on
+  rollout.cinder._addon_stage:
+    build: "{{ _rollout_code.addon }}"
+    location: "{{ _rollout_code.location }}"
+  when: inventory_hostname in _rollout_work.addon_hosts
+
+- name: Survey what was staged
+  ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: survey}
+  when: _rollout_work.release_hosts | length > 0
+
+- name: Try the add-on
+  ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: fit}
+  when: _rollout_plan.can_check_fit
+
+- name: Refuse a target that will not do
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: refuse}
+
+- name: Run the target's upgrade check
+  rollout.cinder._manage:
+    task: upgrade_check
+    location: "{{ _rollout_code.location }}"
+  run_once: true
+  when: _rollout_work.upgrade_check
+
+- name: Record that the target was checked
+  rollout.cinder._mark:
+    then_mark: "{{ _rollout_work.marks }}"
+  run_once: true
+  when: _rollout_work.fit or _rollout_work.upgrade_check
