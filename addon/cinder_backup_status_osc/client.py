@@ -1,0 +1,56 @@
+"""The add-on's API, as raw calls: openstacksdk's Volume drops fields that it does not know."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from openstack.exceptions import raise_from_response
+from osc_lib.exceptions import CommandError
+
+VERSION_HEADER = "OpenStack-API-Version"
+ADDON_TOKEN = "backup-status 1.0"
+
+
+class Client:
+    def __init__(self, block_storage: Any) -> None:
+        self._block_storage = block_storage
+
+    def volumes(self, filters: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        marker = None
+        while True:
+            page = self._get("/volumes/detail", {**filters, "marker": marker})
+            yield from page["volumes"]
+            if not page.get("volumes_links"):
+                return
+            marker = page["volumes"][-1]["id"]
+
+    def volume(self, name_or_id: str) -> dict[str, Any]:
+        found = self._block_storage.find_volume(name_or_id, ignore_missing=False, all_projects=True)
+        return self._get(f"/volumes/{found.id}")["volume"]
+
+    def is_in_flight(self, backup_id: str) -> bool:
+        response = self._block_storage.get(f"/backups/{backup_id}")
+        if response.status_code == 404:
+            return False
+        raise_from_response(response)
+        return response.json()["backup"]["status"] in ("creating", "restoring")
+
+    def act(self, volume_id: str, action: str, **arguments: Any) -> None:
+        body = {action: arguments}
+        raise_from_response(self._block_storage.post(f"/volumes/{volume_id}/action", json=body, headers=_headers()))
+
+    def _get(self, path: str, params: dict[str, Any] | None = None) -> dict[str, Any]:
+        response = self._block_storage.get(path, params=params, headers=_headers())
+        # Stock Cinder answers the add-on's filter with an empty list, or with a 400 to a member.
+        if response.status_code in (200, 400) and ADDON_TOKEN not in response.headers.get(VERSION_HEADER, ""):
+            raise CommandError(
+                "This cloud, or the API backend that answered, lacks the backup_status add-on. "
+                "There, `openstack volume list --status backing-up` shows the single status."
+            )
+        raise_from_response(response)
+        return response.json()
+
+
+def _headers() -> dict[str, str]:
+    return {VERSION_HEADER: f"volume 3.71, {ADDON_TOKEN}"}

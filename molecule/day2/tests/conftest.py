@@ -1,0 +1,54 @@
+import pytest
+
+from support import Cloud, ansible_playbook
+
+
+@pytest.fixture(scope="session", params=["stock", "addon"], autouse=True)
+def addon(request):
+    """Every test runs on stock Cinder, and again once the add-on has been rolled out."""
+    wanted = request.param == "addon"
+    if wanted:
+        ansible_playbook("upgrade.yml")
+    version = Cloud(addon=True).request("GET", "/volumes?limit=1").headers["OpenStack-API-Version"]
+    assert ("backup-status" in version) == wanted, "Start from `make lab-reset`."
+    return wanted
+
+
+@pytest.fixture(scope="session")
+def cloud(addon):
+    return Cloud(addon=addon)
+
+
+@pytest.fixture(scope="session")
+def member(addon):
+    return Cloud("lab-member", addon=addon)
+
+
+@pytest.fixture
+def new_volume(cloud):
+    """Makes volumes that are gone after the test, so that their names are free again."""
+    made = []
+
+    def make(name=None, owner=cloud):
+        made.append(owner.create_volume(name=name))
+        return made[-1]
+
+    yield make
+    for volume_id in made:
+        cloud.volume_action(volume_id, "os-reset_status", status="available", attach_status="detached")
+        if cloud.volume(volume_id).get("backup_status"):
+            cloud.volume_action(volume_id, "os-unset_backup_status")
+        cloud.delete_volume(volume_id)
+
+
+@pytest.fixture(scope="session")
+def backup_status(cloud, addon):
+    """Reads a volume's backup status without the modules."""
+
+    def read(volume_id):
+        volume = cloud.volume(volume_id)
+        if addon:
+            return volume["backup_status"]
+        return volume["status"] if "backing" in volume["status"] or "restoring" in volume["status"] else None
+
+    return read

@@ -1,0 +1,128 @@
+"""Makes real stuck states by killing services at work, and starts healthy jobs beside them."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from day2.tools import wait_until
+from support import Nova, on_host, sql, write_random
+
+HOSTS = ("cinder1", "cinder2", "cinder3")
+LOST_HOST = "cinder3"
+JOB_MEGABYTES = 192  # At the lab's 4 MB/s, long enough to outlast the tests that need a running job.
+SECONDS_FROM_KILL_TO_HEALTHY_JOBS = 40  # A service reads down 50 to 60 s after it died.
+
+
+class Wreck:
+    """`volumes` and `backups` hold the ids, by the name of what happened to them."""
+
+    def __init__(self, cloud):
+        self.cloud = cloud
+        self.volumes, self.backups = {}, {}
+        self.snapshot = None
+
+    def build(self):
+        self._prepare()
+        self._kill_volume_service_mid_clone()
+        self._kill_backup_service_mid_job()
+        killed_at = time.monotonic()
+        self._send_work_to_the_lost_host()
+        write_random(self.volumes["healthy_backup"], JOB_MEGABYTES)
+        time.sleep(max(0, killed_at + SECONDS_FROM_KILL_TO_HEALTHY_JOBS - time.monotonic()))
+        self.cloud.wait_until_copying(self._back_up("healthy_backup", "cinder1"))
+        with self._only_enabled("cinder2"):
+            self._restore_slowly("healthy_restore")
+        wait_until(lambda: self._lost_service_state() == "down", "the killed service reads down")
+
+    def bring_the_host_back(self):
+        on_host(LOST_HOST, "systemctl start cinder-backup")
+        wait_until(lambda: self._lost_service_state() == "up", "the killed service is back")
+
+    def _prepare(self):
+        to_back_up = ["available", "in_use", "of_snapshot", "never_picked_up", "mid_clone", "healthy_backup"]
+        names = [*to_back_up, "mid_restore", "healthy_restore", "pattern"]
+        with ThreadPoolExecutor(len(names)) as pool:
+            self.volumes.update(zip(names, pool.map(lambda name: self.cloud.create_volume(name=name), names)))
+            # These are never cloned, so a short file spares the time to read a whole gigabyte.
+            self._shell("available", f"truncate --size {JOB_MEGABYTES}M $file")
+            self._shell("never_picked_up", "truncate --size 1M $file")
+            self._shell("mid_clone", "truncate --size 1M $file")
+            # Quick to back up, since it compresses, yet every byte must be written to restore it.
+            self._shell("pattern", f"yes | head --bytes {JOB_MEGABYTES}M > $file")
+            list(pool.map(lambda name: self.cloud.create_backup(self.volumes[name]), to_back_up))
+        for name in ("mid_restore", "healthy_restore", "from_backup", "mid_delete"):
+            self.backups[name] = self.cloud.create_backup(self.volumes["pattern"])
+        nova = Nova(self.cloud)
+        for name in ("in_use", "mid_clone", "healthy_backup"):
+            nova.attach(self.volumes[name])
+
+    def _kill_volume_service_mid_clone(self):
+        # The driver's `cp` waits on a pipe for as long as it takes.
+        self._shell("mid_clone", "rm $file && mkfifo --mode 666 $file")
+        self._back_up("mid_clone", "cinder1")
+        copying = f"grep -las 'volume-{self.volumes['mid_clone'][:-1]}[0-9a-f]' /proc/[0-9]*/cmdline || true"
+        host = wait_until(lambda: next((host for host in HOSTS if on_host(host, copying).strip()), None), "a clone")
+        on_host(host, "systemctl kill --signal KILL cinder-volume && systemctl restart cinder-volume")
+
+    def _kill_backup_service_mid_job(self):
+        for name in ("available", "in_use", "of_snapshot"):
+            write_random(self.volumes[name], 64)
+        body = {"snapshot": {"volume_id": self.volumes["of_snapshot"]}}
+        self.snapshot = self.cloud.call("POST", "/snapshots", body)["snapshot"]["id"]
+        wait_until(lambda: self.snapshot_status() == "available", "the snapshot is made")
+        started = [
+            self._back_up("in_use", LOST_HOST),
+            self._back_up("of_snapshot", LOST_HOST, snapshot_id=self.snapshot),
+            self._back_up("available", LOST_HOST),
+        ]
+        with self._only_enabled(LOST_HOST):
+            self._restore_slowly("mid_restore")
+        for backup_id in started:
+            self.cloud.wait_until_copying(backup_id)
+        wait_until(lambda: int(self._shell("mid_restore", "stat --dereference --format %s $file")), "a restore writes")
+        on_host(LOST_HOST, "systemctl kill --signal KILL cinder-backup && systemctl stop cinder-backup")
+
+    def _send_work_to_the_lost_host(self):
+        self._back_up("never_picked_up", LOST_HOST)
+        with self._only_enabled(LOST_HOST):
+            self.cloud.call("DELETE", f"/backups/{self.backups['mid_delete']}")
+            body = {"volume": {"size": 1, "backup_id": self.backups["from_backup"]}}
+            self.volumes["from_backup"] = self.cloud.call("POST", "/volumes", body)["volume"]["id"]
+            wait_until(lambda: self.cloud.backup(self.backups["from_backup"])["status"] == "restoring", "it is sent")
+
+    def snapshot_status(self):
+        return self.cloud.call("GET", f"/snapshots/{self.snapshot}")["snapshot"]["status"]
+
+    def _back_up(self, name, host, **fields):
+        # An incremental backup to files goes to its parent's host, which is the one way to choose the host.
+        sql(f"UPDATE backups SET host = '{host}' WHERE volume_id = '{self.volumes[name]}'")
+        self.backups[name] = self.cloud.start_backup(self.volumes[name], incremental=True, **fields)
+        return self.backups[name]
+
+    def _restore_slowly(self, name):
+        slow_file = f"/srv/backups/target-{self.volumes[name]}"
+        self._shell(name, f"touch {slow_file} && ln --symbolic --force {slow_file} $file")
+        body = {"restore": {"volume_id": self.volumes[name]}}
+        self.cloud.call("POST", f"/backups/{self.backups[name]}/restore", body)
+
+    def _shell(self, name, command):
+        script = f"file=/srv/shared/volumes/volume-{self.volumes[name]}; {command}"
+        return on_host("cinder2", "sudo --user cinder sh", script)
+
+    def digest(self, name):
+        return self._shell(name, "sha256sum < $file")
+
+    @contextmanager
+    def _only_enabled(self, host):
+        others = [{"host": other, "binary": "cinder-backup"} for other in HOSTS if other != host]
+        for service in others:
+            self.cloud.call("PUT", "/os-services/disable", service)
+        try:
+            yield
+        finally:
+            for service in others:
+                self.cloud.call("PUT", "/os-services/enable", service)
+
+    def _lost_service_state(self):
+        path = f"/os-services?binary=cinder-backup&host={LOST_HOST}"
+        return self.cloud.call("GET", path, version="volume 3.0")["services"][0]["state"]
