@@ -44,5 +44,5 @@ def wait_until(condition, what, timeout=120):
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Waited {timeout} s until {what}."
-        time.sleep(0.5)
+        time.sleep(0.2)
     return value

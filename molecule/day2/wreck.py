@@ -1,6 +1,5 @@
 """Makes real stuck states by killing services at work, and starts healthy jobs beside them."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -9,8 +8,7 @@ from support import Nova, on_host, sql, write_random
 
 HOSTS = ("cinder1", "cinder2", "cinder3")
 LOST_HOST = "cinder3"
-JOB_MEGABYTES = 192  # At the lab's 4 MB/s, long enough to outlast the tests that need a running job.
-SECONDS_FROM_KILL_TO_HEALTHY_JOBS = 40  # A service reads down 50 to 60 s after it died.
+JOB_MEGABYTES = 112  # At the lab's 4 MB/s, long enough to outlast the tests that need a running job.
 
 
 class Wreck:
@@ -21,37 +19,41 @@ class Wreck:
         self.volumes, self.backups = {}, {}
         self.snapshot = None
 
-    def build(self):
+    def kill_services_at_work(self):
         self._prepare()
         self._kill_volume_service_mid_clone()
         self._kill_backup_service_mid_job()
-        killed_at = time.monotonic()
         self._send_work_to_the_lost_host()
+
+    def start_healthy_jobs(self):
+        wait_until(lambda: self._lost_service_state() == "down", "the killed service reads down")
         write_random(self.volumes["healthy_backup"], JOB_MEGABYTES)
-        time.sleep(max(0, killed_at + SECONDS_FROM_KILL_TO_HEALTHY_JOBS - time.monotonic()))
-        self.cloud.wait_until_copying(self._back_up("healthy_backup", "cinder1"))
+        backup_id = self._back_up("healthy_backup", "cinder1")
         with self._only_enabled("cinder2"):
             self._restore_slowly("healthy_restore")
-        wait_until(lambda: self._lost_service_state() == "down", "the killed service reads down")
+        self.cloud.wait_until_copying(backup_id)
 
     def bring_the_host_back(self):
         on_host(LOST_HOST, "systemctl start cinder-backup")
         wait_until(lambda: self._lost_service_state() == "up", "the killed service is back")
 
     def _prepare(self):
-        to_back_up = ["available", "in_use", "of_snapshot", "never_picked_up", "mid_clone", "healthy_backup"]
-        names = [*to_back_up, "mid_restore", "healthy_restore", "pattern"]
+        parents = ["in_use", "of_snapshot", "healthy_backup", "available", "never_picked_up", "mid_clone"]
+        sources = {"pattern": ["mid_restore", "healthy_restore"], "tiny": ["from_backup", "mid_delete"]}
+        names = [*parents, *sources, "mid_restore", "healthy_restore"]
+
+        def back_up_in_full(name):
+            for purpose in sources.get(name, [f"parent_of_{name}"]):
+                self.backups[purpose] = self.cloud.create_backup(self.volumes[name])
+
         with ThreadPoolExecutor(len(names)) as pool:
             self.volumes.update(zip(names, pool.map(lambda name: self.cloud.create_volume(name=name), names)))
-            # These are never cloned, so a short file spares the time to read a whole gigabyte.
-            self._shell("available", f"truncate --size {JOB_MEGABYTES}M $file")
-            self._shell("never_picked_up", "truncate --size 1M $file")
-            self._shell("mid_clone", "truncate --size 1M $file")
+            # No clone of these is ever finished, so a short file spares the time to read a whole gigabyte.
+            for name, megabytes in {"available": 64, "never_picked_up": 1, "mid_clone": 1, "tiny": 1}.items():
+                self._shell(name, f"truncate --size {megabytes}M $file")
             # Quick to back up, since it compresses, yet every byte must be written to restore it.
             self._shell("pattern", f"yes | head --bytes {JOB_MEGABYTES}M > $file")
-            list(pool.map(lambda name: self.cloud.create_backup(self.volumes[name]), to_back_up))
-        for name in ("mid_restore", "healthy_restore", "from_backup", "mid_delete"):
-            self.backups[name] = self.cloud.create_backup(self.volumes["pattern"])
+            list(pool.map(back_up_in_full, [*parents, *sources]))
         nova = Nova(self.cloud)
         for name in ("in_use", "mid_clone", "healthy_backup"):
             nova.attach(self.volumes[name])

@@ -1,5 +1,7 @@
 import pytest
 
+from day2.tools import wait_until
+from day2.wreck import Wreck
 from support import Cloud, ansible_playbook
 
 
@@ -24,6 +26,23 @@ def member(addon):
     return Cloud("lab-member", addon=addon)
 
 
+@pytest.fixture(scope="session")
+def killed_services(cloud):
+    wreck = Wreck(cloud)
+    try:
+        wreck.kill_services_at_work()
+        yield wreck
+    finally:
+        wreck.bring_the_host_back()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kill_early(request, addon):
+    """A killed service reads up for a minute. The other tests run meanwhile."""
+    if any("killed_services" in item.fixturenames for item in request.session.items):
+        request.getfixturevalue("killed_services")
+
+
 @pytest.fixture
 def new_volume(cloud):
     """Makes volumes that are gone after the test, so that their names are free again."""
@@ -38,7 +57,8 @@ def new_volume(cloud):
         cloud.volume_action(volume_id, "os-reset_status", status="available", attach_status="detached")
         if cloud.volume(volume_id).get("backup_status"):
             cloud.volume_action(volume_id, "os-unset_backup_status")
-        cloud.delete_volume(volume_id)
+        cloud.call("DELETE", f"/volumes/{volume_id}")
+    wait_until(lambda: all(cloud.request("GET", f"/volumes/{one}").status_code == 404 for one in made), "they are gone")
 
 
 @pytest.fixture(scope="session")

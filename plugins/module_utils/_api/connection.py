@@ -113,15 +113,20 @@ class VolumeApi:
 
 def connect(params: Mapping[str, Any]) -> VolumeApi:
     """Log in, and find Cinder in the catalog."""
+    if (params.get("api_timeout") or 0) < 0:
+        raise InvalidInput("api_timeout is negative. Give a number of seconds.")
     settings = load_settings(params)
-    with _explained("Keystone", str(settings.get_auth_args().get("auth_url", ""))):
+    auth_url = str(settings.get_auth_args().get("auth_url", ""))
+    if auth_url and not auth_url.lower().startswith(("http://", "https://")):
+        raise InvalidInput("The cloud's auth_url is not a URL. Begin it with https:// or http://.")
+    with _explained("Keystone", auth_url):
         session = settings.get_session()
         session.timeout = session.timeout or DEFAULT_TIMEOUT
         session.get_auth_headers()
         endpoint = settings.get_session_endpoint("block-storage")
     if not endpoint:
         raise InvalidInput(
-            "The catalog has no block-storage endpoint for these credentials. "
+            f"The catalog has no block-storage endpoint in region {settings.get_region_name() or '(any)'!r}. "
             "Check region_name and interface, and that the credentials name a project."
         )
     return VolumeApi(session, endpoint, {"interface": settings.get_interface("identity")})
@@ -195,6 +200,6 @@ def _explained(service: str, url: str) -> Iterator[None]:
             f"Cannot reach {where}. Check the address, the network, any proxy, and that it is running."
         ) from None
     except exceptions.ClientException as error:
-        raise InvalidInput(f"Cannot use {where}: {error}. Check the cloud's settings.") from None
+        raise InvalidInput(f"Cannot use {where}: {str(error).rstrip('.')}. Check the cloud's settings.") from None
     except OSError as error:
         raise InvalidInput(f"{error}. Correct ca_cert, client_cert or client_key.") from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -65,10 +66,14 @@ def load_settings(params: Mapping[str, Any]) -> CloudRegion:
             f"The cloud's settings cannot be used: {str(error).rstrip('.')}. "
             "Correct clouds.yaml, the OS_* variables or the task's connection options."
         ) from None
-    except (AttributeError, KeyError, IndexError, TypeError, ValueError):
+    except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
         # The SDK does not validate shapes, and its own message may quote a password.
+        unknown = re.search(r"unexpected keyword argument '(\w+)'", str(error))
+        problem = (
+            f"the unknown key `{unknown[1]}` under `auth`" if unknown else "an empty value, or one of the wrong shape"
+        )
         raise InvalidInput(
-            "The cloud's settings have an unknown key under `auth`, or a value of the wrong shape. "
+            f"The cloud's settings have {problem}. "
             "Check the spelling and indentation in clouds.yaml or in the task's connection options."
         ) from None
 

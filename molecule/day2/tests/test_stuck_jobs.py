@@ -6,20 +6,15 @@ import shlex
 import pytest
 
 from day2.tools import module, openstack, wait_until
-from day2.wreck import Wreck
 from support import ansible_playbook, checksum, sql
 
-IMPATIENT = {"min_age": 5, "second_look_after": 1}
+IMPATIENT = {"min_age": 2, "second_look_after": 1}
 
 
 @pytest.fixture(scope="module")
-def wreck(cloud):
-    built = Wreck(cloud)
-    try:
-        built.build()
-        yield built
-    finally:
-        built.bring_the_host_back()
+def wreck(killed_services):
+    killed_services.start_healthy_jobs()
+    return killed_services
 
 
 def repair(wreck, **arguments):
@@ -63,7 +58,7 @@ def test_by_default_a_host_that_only_just_went_down_is_given_time(wreck):
 
 
 def test_the_playbook_repairs_what_is_stuck(wreck, cloud, backup_status):
-    variables = ["-e", "rollout_repair_min_age=5 rollout_repair_second_look_after=1"]
+    variables = ["-e", "rollout_repair_min_age=2 rollout_repair_second_look_after=1"]
     output = ansible_playbook("rollout.cinder.repair", *variables).stdout
     assert "the backup service on cinder3 has been silent" in output
     volumes, backups = wreck.volumes, wreck.backups
