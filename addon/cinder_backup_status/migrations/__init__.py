@@ -1,0 +1,1 @@
+"""The add-on's own Alembic tree."""

@@ -1,0 +1,1 @@
+"""A whole Cinder in one process, for the add-on's tests."""
