@@ -22,7 +22,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True)
 
     up = commands.add_parser("up", help="start a new lab in place of any other", argument_default=argparse.SUPPRESS)
-    up.add_argument("--from", dest="source", choices=releases.CINDER, help="the release to run")
+    up.add_argument("--from", dest="source", choices=releases.REAL, help="the release to run")
     up.add_argument("--to", dest="target", choices=releases.CINDER, help="the release to upgrade to")
     up.add_argument("--storage", choices=["file", "ceph"])
     up.add_argument("--database", choices=["mariadb", "galera"])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jinja2
 
-from lab import credentials, paths, topology
+from lab import credentials, paths, releases, topology
 from lab.options import Options
 from lab.topology import Host
 
@@ -26,7 +26,7 @@ def access_files(options: Options) -> None:
 
 
 def host_files(host: Host, options: Options) -> None:
-    for role in ("common", host.role):
+    for role in ["common", host.role, *(["ceph"] if options.storage == "ceph" else [])]:
         _render(role, host.root, options, host=host, machine_id=uuid.uuid4().hex)
     if host.role == "cinder":
         (host.root / "etc/cinder/cinder.conf.d").mkdir()
@@ -55,6 +55,7 @@ def _fill(template: str, options: Options, **variables: object) -> str:
     return environment.get_template(template).render(
         options=options,
         paths=paths,
+        real_releases=releases.REAL,
         infra=topology.INFRA,
         cinder_hosts=topology.CINDER,
         password=credentials.password(),

@@ -37,7 +37,8 @@ def power_on(host: Host) -> None:
     try:
         ssh(host, "systemctl", "is-system-running", "--wait")
     except LabError as error:
-        raise LabError(f"A unit failed on {host.name}:\n{journal(host)}") from error
+        failed = ssh(host, "sh", "-c", "systemctl status --state=failed --full '*' || true")
+        raise LabError(f"A unit failed on {host.name}:\n{failed}") from error
 
 
 def power_off(host: Host) -> None:

@@ -46,6 +46,11 @@ def service(release: Release) -> Path:
     )
 
 
+def ceph() -> Path:
+    """Ceph's servers and clients."""
+    return _layer("ceph", [base()], "ceph", {})
+
+
 def databases(keystone: Path, cinder: Path) -> Path:
     """Keystone's keys, accounts and catalog, and Cinder's empty schema."""
     settings = {"PASSWORD": credentials.password(), "ADDRESS": topology.INFRA.address}
@@ -57,6 +62,7 @@ def _layer(name: str, below: list[Path], recipe: str, settings: dict[str, str]) 
 
     def build(changes: Path) -> None:
         say(f"Building {name}")
+        paths.WHEELHOUSE.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=paths.LAYERS) as scratch:
             (Path(scratch) / "settings").write_text("".join(f"export {k}='{v}'\n" for k, v in settings.items()))
             run(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from lab import (
     cgroups,
     configure,
     disks,
+    galera,
     hosts,
     images,
     machine,
@@ -41,6 +43,12 @@ def up(options: Options) -> None:
         disks.mount(host.root, layers[host.role])
         configure.host_files(host, options)
     in_parallel(hosts.power_on, options.hosts)
+    if options.database == "galera":
+        say("Forming the Galera cluster")
+        galera.form()
+    if options.storage == "ceph":
+        say("Creating the Ceph cluster")
+        hosts.ssh(topology.INFRA, "timeout", "180", "create-ceph-cluster")
 
     say(f"Starting Cinder {releases.CINDER[options.source].version}")
     services.start()
@@ -66,14 +74,16 @@ def start_host(host: Host) -> None:
 
 def _build(options: Options) -> dict[str, list[Path]]:
     """The layers of each role, lowest first."""
-    base, keystone, cinder, _ = in_parallel(
-        lambda build: build(),
-        [
-            images.base,
-            lambda: images.service(releases.KEYSTONE),
-            lambda: images.service(releases.CINDER[options.source]),
-            lambda: wheelhouse.add(releases.CINDER[options.target]),
-        ],
-    )
-    databases = images.databases(keystone, cinder)
-    return {"infra": [base, keystone, databases], "galera": [base, databases], "cinder": [base, cinder]}
+    with ThreadPoolExecutor() as pool:
+        base = pool.submit(images.base)
+        keystone = pool.submit(images.service, releases.KEYSTONE)
+        cinder = pool.submit(images.service, releases.CINDER[options.source])
+        target = pool.submit(wheelhouse.add, releases.CINDER[options.target])
+        system = [base.result(), *([images.ceph()] if options.storage == "ceph" else [])]
+        databases = images.databases(keystone.result(), cinder.result())
+        target.result()
+    return {
+        "infra": [*system, keystone.result(), databases],
+        "galera": [*system, databases],
+        "cinder": [*system, cinder.result()],
+    }

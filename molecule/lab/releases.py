@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import yaml
+import tomllib
 
 from lab import paths
 
@@ -24,6 +24,10 @@ class Release:
         return f"constraints-{self.major if self.project == 'cinder' else self.project}.txt"
 
 
-_PINS = yaml.safe_load((paths.PACKAGE / "releases.yml").read_text())
+_PINS = tomllib.loads((paths.PACKAGE / "releases.toml").read_text())
 CINDER = {major: Release("cinder", **pin) for major, pin in _PINS["cinder"].items()}
+REAL = list(CINDER)
+MADE_UP_BASE = CINDER[_PINS["made_up"]["from"]]
+MADE_UP = replace(MADE_UP_BASE, version=_PINS["made_up"]["version"])
+CINDER[MADE_UP.major] = MADE_UP
 KEYSTONE = Release("keystone", **_PINS["keystone"])

@@ -9,7 +9,7 @@ from keystoneauth1.exceptions import ClientException
 from keystoneauth1.identity import v3
 from keystoneauth1.session import Session
 
-from lab import credentials, hosts, topology
+from lab import credentials, haproxy, hosts, topology
 from lab.shell import LabError, in_parallel, wait_for
 from lab.topology import Host
 
@@ -19,16 +19,14 @@ def start() -> None:
     for binaries in (["cinder-api", "cinder-volume", "cinder-backup"], ["cinder-scheduler"]):
         _enable(binaries)
         for host in topology.CINDER:
-            wait_until_serving(host, binaries)
+            _wait_until_serving(host, binaries)
 
 
-def wait_until_serving(host: Host, binaries: list[str]) -> None:
+def _wait_until_serving(host: Host, binaries: list[str]) -> None:
     cloud = _admin()
 
     def serving() -> bool:
-        return all(
-            _in_haproxy(host) if binary == "cinder-api" else _answers(cloud, host, binary) for binary in binaries
-        )
+        return all(_answers(cloud, host, binary) for binary in binaries)
 
     try:
         wait_for(f"{', '.join(binaries)} on {host.name}", serving, interval=0.5)
@@ -40,15 +38,10 @@ def _enable(units: list[str]) -> None:
     in_parallel(lambda host: hosts.ssh(host, "systemctl", "enable", "--now", *units), topology.CINDER)
 
 
-def _in_haproxy(host: Host) -> bool:
-    table = hosts.ssh(topology.INFRA, "socat", "-", "/run/haproxy/admin.sock", stdin="show stat\n")
-    return any(
-        row.startswith(f"cinder_api,{host.name},") and ",L7OK," in row and ",UP" in row for row in table.split("\n")
-    )
-
-
 def _answers(cloud: Adapter, host: Host, binary: str) -> Any:
-    """get-log is a real RPC call. A service's row reads up before its queue exists."""
+    if binary == "cinder-api":
+        return host.name in haproxy.healthy("cinder_api")
+    # get-log is a real RPC call. A service's row reads up before its queue exists.
     server = f"{host.name}@lab" if binary == "cinder-volume" else host.name
     try:
         answer = cloud.put(

@@ -9,8 +9,8 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
-from lab import cache, paths
-from lab.releases import Release
+from lab import cache, next_release, paths
+from lab.releases import MADE_UP, MADE_UP_BASE, Release
 from lab.shell import in_parallel, run, say
 
 HOSTS_PYTHON = "3.11"
@@ -22,12 +22,16 @@ DOWNLOADERS = 4
 
 def add(release: Release) -> Path:
     """Put a release's wheels into the wheelhouse, and return its constraints file."""
-    pins = _resolve(release)
+    real = MADE_UP_BASE if release == MADE_UP else release
+    pins = _resolve(real)
     with cache.locked("wheelhouse"):
         paths.WHEELHOUSE.mkdir(parents=True, exist_ok=True)
         if missing := absent(pins, paths.WHEELHOUSE):
-            say(f"Fetching {len(missing)} wheels for {release.project} {release.version}")
+            say(f"Fetching {len(missing)} wheels for {real.project} {real.version}")
             in_parallel(_make_wheels, [missing[start::DOWNLOADERS] for start in range(DOWNLOADERS)])
+        if release == MADE_UP:
+            next_release.add_wheel(release, real.version)
+            pins[pins.index(f"cinder=={real.version}")] = f"cinder=={release.version}"
         if release.project == "cinder":
             pins.append(_driver())
         constraints = paths.WHEELHOUSE / release.constraints_name

@@ -10,6 +10,9 @@ mount -t tmpfs tmpfs "$root/run"
 mount -t tmpfs tmpfs "$root/tmp"
 mount --bind -o ro "$recipe" "$root/mnt"
 mount --bind -o ro "$wheelhouse" "$root/srv/wheels"
+for file in /etc/hosts /etc/resolv.conf; do
+    mount --bind -o ro $file "$root$file"
+done
 cp "$scratch/settings" "$root/run/settings"
 exec chroot "$root" env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin HOME=/tmp LANG=C.UTF-8 \
     sh -ec '. /run/settings; exec sh -e /mnt/build.sh'
