@@ -31,6 +31,7 @@ def host_files(host: Host, options: Options) -> None:
     if host.role == "cinder":
         (host.root / "etc/cinder/cinder.conf.d").mkdir()
         for directory, (source, names) in CINDER_LINKS.items():
+            (host.root / directory).mkdir(parents=True, exist_ok=True)
             for name in names:
                 (host.root / directory / name).symlink_to(f"/opt/cinder/current/{source}/{name}")
         for service in ("api", "scheduler", "volume", "backup"):

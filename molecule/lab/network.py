@@ -11,7 +11,11 @@ from lab.topology import BRIDGE, CONTROLLER_ADDRESS, SUBNET, Host
 
 
 def require_free_subnet() -> None:
-    for route in json.loads(run("ip", "-4", "-json", "route")):
+    refuse_overlap(json.loads(run("ip", "-4", "-json", "route")))
+
+
+def refuse_overlap(routes: list[dict[str, str]]) -> None:
+    for route in routes:
         if route.get("dev") != BRIDGE and route["dst"] != "default" and IPv4Network(route["dst"]).overlaps(SUBNET):
             raise LabError(
                 f"The lab's subnet {SUBNET} overlaps this machine's route to {route['dst']}. "

@@ -14,7 +14,7 @@ from support.nova import Nova
 from support.tally import Failure, Tally
 
 
-class _CountedCloud(Cloud):
+class CountedCloud(Cloud):
     def __init__(self, requests: Tally) -> None:
         super().__init__("lab-member")
         self._requests = requests
@@ -61,7 +61,7 @@ class Load:
         self._stopping = threading.Event()
         cycles = [self._read] * readers + [self._use_volume] * volume_users + [self._back_up] * backup_users
         self._threads = [
-            threading.Thread(target=self._repeat, args=(cycle, Nova(_CountedCloud(self.requests))), daemon=True)
+            threading.Thread(target=self._repeat, args=(cycle, Nova(CountedCloud(self.requests))), daemon=True)
             for cycle in cycles
         ]
 

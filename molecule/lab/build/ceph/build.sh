@@ -5,6 +5,8 @@ DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends --o
     ceph-common ceph-mon ceph-mgr ceph-osd python3-rados python3-rbd pv
 apt-get clean
 rm -f /etc/systemd/system/*.wants/ceph* /etc/systemd/system/*.wants/rbdmap*
+# Dependencies that look for disks, which a container lacks.
+systemctl mask smartmontools nvmf-autoconnect nvmefc-boot-connections lvm2-monitor blk-availability
 
 # PyPI has no bindings for Ceph. This directory lends Cinder the system's, and nothing else of the system's.
 mkdir /opt/ceph-python
