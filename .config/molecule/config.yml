@@ -6,7 +6,6 @@ ansible:
     defaults:
       collections_path: ${MOLECULE_PROJECT_DIRECTORY}/collections
       forks: 20
-      display_skipped_hosts: false
       callback_result_format: yaml
   env:
     PYTHONPATH: ${MOLECULE_PROJECT_DIRECTORY}/molecule

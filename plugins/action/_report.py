@@ -40,14 +40,14 @@ class ActionModule(Door):
         except OSError as problem:
             where = f"not written ({problem}). Set rollout_report_dir."
         self.say(["", *_report.closing_lines(report, where), ""], "red" if error else "green")
-        return {"failed": bool(error), "msg": report["headline"]}
+        return {}
 
-    def _options(self) -> list[str]:
+    def _options(self) -> list[tuple[str, str]]:
         """What the next command must repeat. Variables that are not ours may be secrets."""
-        options = [word for source in context.CLIARGS.get("inventory") or () for word in ("-i", source)]
-        files = [given for given in context.CLIARGS.get("extra_vars", ()) if given.startswith("@")]
+        options = [("-i", source) for source in context.CLIARGS.get("inventory") or ()]
+        options += [("-e", given) for given in context.CLIARGS.get("extra_vars", ()) if given.startswith("@")]
         for name, value in plain(load_extra_vars(self._loader)).items():
             if name.startswith("rollout_") and not isinstance(value, dict):
                 text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-                options += ["-e", scrub(json.dumps({name: text}) if " " in text else f"{name}={text}")]
-        return [word for file in files for word in ("-e", file)] + options
+                options.append(("-e", scrub(json.dumps({name: text}) if " " in text else f"{name}={text}")))
+        return options

@@ -33,7 +33,7 @@ def wave_results(hosts: list[str], hostvars: Mapping[str, Json]) -> list[Json]:
     for register, put_back in (("_rollout_restart", False), ("_rollout_put_back", True)):
         results = [(host, hostvars[host].get(register, {})) for host in hosts]
         events = {host: plain(result["events"]) for host, result in results if "events" in result}
-        failed = any(event["outcome"] == "failed" for own in events.values() for event in own.values())
+        failed = any(result.get("has_failure") for _host, result in results)
         waves += [{"put_back": put_back, "hosts": events, "has_failure": failed}] if events else []
     return waves
 

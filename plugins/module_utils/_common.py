@@ -28,7 +28,9 @@ def scrub(text: str) -> str:
 
 
 def last_lines(text: str, count: int = 15) -> str:
-    return "\n".join(scrub(line[:400]) for line in text.strip().splitlines()[-count:])
+    """The end of a program's output. Of a Python traceback, only the error says anything to an operator."""
+    text = re.sub(r"(?m)^Traceback \(most recent call last\):\n(?: .*\n)+|(?s:^\[SQL: .*?sqlalche\.me\S*)", "", text)
+    return "\n".join(scrub(line)[:400] for line in text.strip().splitlines()[-count:])
 
 
 def jobs_of(kind: str, row_hosts: list[str], jobs: list[Json], given_up: list[str]) -> list[Json]:

@@ -15,7 +15,7 @@ from ..module_utils._host import manage, module
 
 def main() -> None:
     spec = {
-        "task": {"choices": ["upgrade_check", "db_sync", "online_migrations"], "required": True},
+        "task": {"choices": ["early_upgrade_check", "upgrade_check", "db_sync", "online_migrations"], "required": True},
         "location": {"required": True},
     }
     module.act(spec, manage.run)

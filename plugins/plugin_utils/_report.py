@@ -128,8 +128,10 @@ def _outcome(run: Json, entered: list[str], left: Json, timeline: list[Json], er
 
 def _next(run: Json, outcome: str, reversible: bool, timeline: list[Json], unfinished: bool) -> list[Json]:
     def command(playbook: str, *variables: str) -> str:
-        extra = [word for variable in variables for word in ("-e", variable)]
-        return shlex.join(["ansible-playbook", f"rollout.cinder.{playbook}", *run["options"], *extra])
+        replaced = tuple(variable.partition("=")[0] + "=" for variable in variables)
+        options = [option for option in run["options"] if not option[1].startswith(replaced)]
+        words = [word for option in (*options, *(("-e", variable) for variable in variables)) for word in option]
+        return shlex.join(["ansible-playbook", f"rollout.cinder.{playbook}", *words])
 
     again = {
         "refused": "Once that is fixed",

@@ -1,96 +1,133 @@
-"""Find the moment at which services can be stopped without harming a job, and restart them then."""
+"""Find the moment at which each of a host's services can stop without harming a job, and restart it then."""
 
 from __future__ import annotations
 
 import time
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
 
 from .._common import Json, describe_jobs, jobs_of
+from . import units
 from .agent import Agent
 from .restart import Restart
 from .site import Site
 
 # How long one call waits before it returns to say what it is waiting for.
 SLICE_SECONDS = 10
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.15
+# Backup requests wait in the API meanwhile, and HTTP clients give up after about a minute.
+LONGEST_HOLD_SECONDS = 40
 
 
-def roll(
-    site: Site,
-    agent: Agent,
-    services: list[Json],
-    expect: Json,
-    give_up: list[str],
-    drain_timeout: int,
-    start_timeout: int,
-    progress: Json,
-) -> Json:
-    """Work on the services for a while. `progress` is the last call's answer, and holds an event for each."""
-    events = progress or {service["kind"]: {"began": time.time(), "outcome": None} for service in services}
-    deadline = min(event["began"] for event in events.values()) + drain_timeout
-    pause_at = time.time() + SLICE_SECONDS
-    waiting = [service for service in services if events[service["kind"]]["outcome"] is None]
-    for service in waiting:
-        if service["cordon"]:
-            agent("cordon", host=service["row_hosts"][0])
-    while True:
+def roll(site: Site, agent: Agent, **arguments: Any) -> Json:
+    return _Drain(site, agent, **arguments).run()
+
+
+@dataclass
+class _Drain:
+    site: Site
+    agent: Agent
+    services: list[Json]
+    expect: Json
+    give_up: list[str]
+    drain_timeout: int
+    start_timeout: int
+    # An event for each service, carried from one call to the next.
+    progress: Json
+    _restarts: list[Restart] = field(default_factory=list)
+    _jobs: dict[str, list[Json]] = field(default_factory=dict)
+    _next_look: float = 0
+    _hold_ends: float | None = None
+
+    def run(self) -> Json:
+        self.progress = self.progress or {kind: {"began": time.time(), "outcome": None} for kind in self._kinds}
+        pause_at = time.time() + SLICE_SECONDS
+        for service in self._waiting:
+            if service["cordon"]:
+                self.agent("cordon", host=service["row_hosts"][0])
+        with ExitStack() as overrides:
+            while self._waiting or self._restarts:
+                if self._waiting and time.time() >= self._next_look:
+                    self._start(self._secure(self._idle(self._waiting)), overrides)
+                    self._leave_the_busy()
+                self._advance()
+                if self._waiting and not self._restarts and time.time() > pause_at:
+                    return {"progress": self.progress, "pending": self._reasons()}
+                time.sleep(POLL_SECONDS)
+        outcomes = [event["outcome"] for event in self.progress.values()]
+        return {"events": self.progress, "has_failure": "failed" in outcomes, "changed": set(outcomes) != {"busy"}}
+
+    @property
+    def _kinds(self) -> list[str]:
+        return [service["kind"] for service in self.services]
+
+    @property
+    def _waiting(self) -> list[Json]:
+        events = [(service, self.progress[service["kind"]]) for service in self.services]
+        return [service for service, event in events if not event["outcome"] and "signalled" not in event]
+
+    def _idle(self, services: list[Json]) -> list[Json]:
         asked = time.time()
-        jobs = _jobs(agent, waiting, give_up)
-        query_seconds = time.time() - asked
-        if idle := _secure(agent, [service for service in waiting if not jobs[service["kind"]]], give_up):
-            restarts = [Restart(site, agent, service, expect, give_up, start_timeout) for service in idle]
-            for restart in Restart.together(restarts, agent, drain_timeout):
-                events[restart.kind].update(restart.event)
-                _uncordon(agent, restart.service, restart.event["outcome"])
-                if restart.event["outcome"] == "serving":
-                    agent("mark", marks={restart.service["stale_mark"]: None})
-            waiting = [service for service in waiting if service not in idle]
-        elif time.time() > deadline:
-            for service in waiting:
-                events[service["kind"]].update(outcome="busy", ended=time.time(), jobs=jobs[service["kind"]])
-                _uncordon(agent, service, "busy")
-            waiting = []
-        elif time.time() > pause_at:
-            reasons = [f"cinder-{kind} waits for {describe_jobs(found)}" for kind, found in jobs.items() if found]
-            return {"progress": events, "pending": "; ".join(reasons) or "waiting for a gap between requests"}
-        if not waiting:
-            return _result(events)
-        time.sleep(max(POLL_SECONDS, 4 * query_seconds))
+        draining = [service for service in services if service["drain"]]
+        running = self.agent("jobs", kinds=[service["kind"] for service in draining])
+        for service in draining:
+            self._jobs[service["kind"]] = jobs_of(service["kind"], service["row_hosts"], running, self.give_up)
+        # The look may scan a large table, so it gets at most a fifth of the time.
+        self._next_look = time.time() + 4 * (time.time() - asked)
+        return [service for service in services if not self._jobs.get(service["kind"])]
 
+    def _secure(self, idle: list[Json]) -> list[Json]:
+        """Hold new backup requests, and keep the services that are still idle once none can arrive."""
+        guarded = [service for service in idle if service["hold_until"]]
+        unguarded = [service for service in idle if not service["hold_until"]]
+        if not guarded or self._hold_ends:
+            return unguarded
+        # A job's last writes follow the one that ends it, and must not run into the hold.
+        time.sleep(2 * POLL_SECONDS)
+        if not self.agent("hold_backups"):
+            return unguarded
+        self._hold_ends = time.time() + LONGEST_HOLD_SECONDS
+        return unguarded + self._idle(guarded)
 
-def _jobs(agent: Agent, services: list[Json], give_up: list[str]) -> dict[str, list[Json]]:
-    """A service that is not running cannot be harmed, and its jobs cannot end until it starts."""
-    running = agent("jobs", kinds=[service["kind"] for service in services if service["drain"]])
-    return {
-        service["kind"]: jobs_of(service["kind"], service["row_hosts"], running, give_up) if service["drain"] else []
-        for service in services
-    }
+    def _start(self, services: list[Json], overrides: ExitStack) -> None:
+        # Only a volume service can take on work after its last idle check.
+        patience = {
+            self.site.units[service["kind"]]: self.start_timeout + self.drain_timeout * (service["kind"] == "volume")
+            for service in services
+        }
+        if patience:
+            overrides.enter_context(units.stopping_gently(patience))
+        for service in services:
+            restart = Restart(self.site, self.agent, service, self.expect, self.give_up, self.start_timeout)
+            restart.begin(self.progress[service["kind"]])
+            self._restarts.append(restart)
 
+    def _leave_the_busy(self) -> None:
+        for service in self._waiting:
+            event = self.progress[service["kind"]]
+            if time.time() > event["began"] + self.drain_timeout:
+                event.update(outcome="busy", ended=time.time(), jobs=self._jobs.get(service["kind"], []))
+                self._uncordon(service)
 
-def _secure(agent: Agent, idle: list[Json], give_up: list[str]) -> list[Json]:
-    """Hold new backup requests, and keep the services that are still idle once none can arrive."""
-    guarded = [service for service in idle if service["hold_until"]]
-    unguarded = [service for service in idle if service not in guarded]
-    if not guarded:
-        return idle
-    # A job's last writes follow the one that ends it, and must not run into the hold.
-    time.sleep(POLL_SECONDS)
-    if not agent("hold_backups"):
-        return unguarded
-    jobs = _jobs(agent, guarded, give_up)
-    safe = [service for service in guarded if not jobs[service["kind"]]]
-    if not safe:
-        agent("release_backups")
-    return unguarded + safe
+    def _advance(self) -> None:
+        for restart in self._restarts:
+            restart.advance()
+            if restart.event["outcome"] == "serving":
+                self._uncordon(restart.service)
+                self.agent("mark", marks={restart.service["stale_mark"]: None})
+        self._restarts = [restart for restart in self._restarts if not restart.event["outcome"]]
+        needed = any(restart.needs_hold for restart in self._restarts)
+        if self._hold_ends and (not needed or time.time() > self._hold_ends):
+            self.agent("release_backups")
+            self._hold_ends = None
 
+    def _uncordon(self, service: Json) -> None:
+        if service["kind"] == "backup":
+            self.agent("uncordon", host=service["row_hosts"][0])
 
-def _uncordon(agent: Agent, service: Json, outcome: str) -> None:
-    if service["kind"] == "backup" and outcome != "failed":
-        agent("uncordon", host=service["row_hosts"][0])
-
-
-def _result(events: Json) -> Json:
-    outcomes = {
-        outcome: [kind for kind, event in events.items() if event["outcome"] == outcome]
-        for outcome in ("serving", "busy", "failed")
-    }
-    return {"events": events, "outcomes": outcomes, "changed": len(outcomes["busy"]) < len(events)}
+    def _reasons(self) -> str:
+        waiting = [(service["kind"], self._jobs.get(service["kind"], [])) for service in self._waiting]
+        return "; ".join(
+            f"cinder-{kind} waits for {describe_jobs(jobs) or 'a gap in the requests'}" for kind, jobs in waiting
+        )

@@ -41,6 +41,7 @@ def option_file(options: Json) -> str:
 def _dump(connection: Json, output: gzip.GzipFile) -> None:
     # The password goes through a file in memory: a command line or the environment would show it to others.
     with os.fdopen(os.memfd_create("options"), "w") as options, tempfile.TemporaryFile("w+") as errors:
+        os.fchmod(options.fileno(), 0o600)
         options.write(option_file(connection["options"]))
         options.flush()
         flags = [f"--defaults-file=/proc/self/fd/{options.fileno()}", "--single-transaction", "--no-tablespaces"]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
+from typing import Callable
 
 from .._common import Json, RolloutError, last_lines
 from .agent import Agent
@@ -11,27 +13,34 @@ from .site import Site
 BATCH = 1000
 
 
-def run(site: Site, _agent: Agent, task: str, location: str) -> Json:
-    if task == "upgrade_check":
-        # The check can trip over a volume that is being created, so a failure gets a second look.
-        try:
-            return judge_upgrade_check(*_call(site, location, "cinder-status", "upgrade", "check"))
-        except RolloutError:
-            return judge_upgrade_check(*_call(site, location, "cinder-status", "upgrade", "check"))
+def run(site: Site, agent: Agent, task: str, location: str) -> Json:
     if task == "db_sync":
         return judge_sync(*_call(site, location, "cinder-manage", "db", "sync"))
-    return judge_migrations(
-        *_call(site, location, "cinder-manage", "db", "online_data_migrations", "--max_count", str(BATCH))
-    )
+    if task == "online_migrations":
+        arguments = ("db", "online_data_migrations", "--max_count", str(BATCH))
+        return judge_migrations(*_call(site, location, "cinder-manage", *arguments))
+    exit_code, output = _call(site, location, "cinder-status", "upgrade", "check")
+    if task == "early_upgrade_check" and re.search(r"Unknown column|Table \S+ doesn't exist", output):
+        return {"changed": False, "notice": "The target's upgrade check needs its new schema, and runs after db sync."}
+    return judge_upgrade_check(exit_code, output, lambda: agent("lacks_service_uuids"))
 
 
-def judge_upgrade_check(exit_code: int, output: str) -> Json:
-    if exit_code == 0:
-        return {"changed": False}
-    # A crash exits 1 too, but prints no results.
-    if exit_code == 1 and "Upgrade Check Results" in output:
-        return {"changed": False, "notice": f"cinder-status upgrade check has warnings:\n{last_lines(output, 80)}"}
-    raise _failure("The target's `cinder-status upgrade check`", exit_code, output, 80)
+def judge_upgrade_check(exit_code: int, output: str, lacks_service_uuids: Callable[[], bool]) -> Json:
+    cells = " ".join(line.strip("| ") if line.startswith("|") else "\n" for line in output.splitlines())
+    results = re.findall(r"Check: (.*?) Result: (\w+) Details: (.*?) *$", cells, re.MULTILINE)
+    # A crash exits 1, as a warning does, but prints no results.
+    if not results or exit_code not in (0, 1, 2):
+        raise _failure("The target's `cinder-status upgrade check`", exit_code, output)
+    # That check trips over any volume that is being created, which a busy cloud always has.
+    problems = [
+        (result, f"{name}: {details}")
+        for name, result, details in results
+        if result != "Success" and (name != "Service UUIDs" or lacks_service_uuids())
+    ]
+    text = "\n".join(line for _result, line in problems)
+    if any(result != "Warning" for result, _line in problems):
+        raise _failure("The target's `cinder-status upgrade check`", exit_code, text)
+    return {"changed": False, "notice": text and f"cinder-status upgrade check warns:\n{text}"}
 
 
 def judge_sync(exit_code: int, output: str) -> Json:

@@ -10,9 +10,6 @@ from . import processes, proof, units
 from .agent import Agent
 from .site import Site
 
-POLL_SECONDS = 0.1
-# Backup requests wait in the API meanwhile, and HTTP clients give up after about a minute.
-LONGEST_HOLD_SECONDS = 40
 PHASES = ("stopping", "stopped", "answering", "done")
 
 
@@ -26,30 +23,14 @@ class Restart:
         self._invocation = ""
         self._heartbeats: dict[str, int] = {}
 
-    @staticmethod
-    def together(restarts: list[Restart], agent: Agent, drain_timeout: int) -> list[Restart]:
-        """Run the restarts side by side, and end the hold on backup requests as soon as none needs it."""
-        patience = max(restart._timeout for restart in restarts)
-        # Only a volume service can take on work after its last idle check.
-        patience += drain_timeout if any(restart.kind == "volume" for restart in restarts) else 0
-        with units.stopping_gently([restart._old.name for restart in restarts], patience):
-            hold_ends = time.time() + LONGEST_HOLD_SECONDS
-            for restart in restarts:
-                restart._signal()
-            while unfinished := [restart for restart in restarts if restart._phase != "done"]:
-                for restart in unfinished:
-                    restart._advance()
-                if time.time() > hold_ends or not any(restart._needs_hold for restart in restarts):
-                    agent("release_backups")
-                time.sleep(POLL_SECONDS)
-        return restarts
-
     @property
-    def _needs_hold(self) -> bool:
+    def needs_hold(self) -> bool:
         until = self.service["hold_until"]
         return bool(until) and PHASES.index(self._phase) < PHASES.index(until)
 
-    def _signal(self) -> None:
+    def begin(self, event: Json) -> None:
+        """From here on, the restart records its moments and its outcome in the event."""
+        self.event = event
         if self._old.running and self.kind != "api":
             # An idle listener polls ever more slowly and notices a stop seconds late. A call wakes it.
             proof.answers(self._agent, self._site.api_url, self.service)
@@ -59,7 +40,7 @@ class Restart:
         # systemd owns the job from here on, so the service comes back even if this process dies.
         units.systemctl(self.service["verb"], "--no-block", self._old.name)
 
-    def _advance(self) -> None:
+    def advance(self) -> None:
         unit = units.show(self._old.name)
         if self._phase == "stopping":
             self._await_stop(unit)
@@ -88,7 +69,7 @@ class Restart:
         jobs = jobs_of("volume", self.service["row_hosts"], self._agent("jobs", kinds=["volume"]), self._give_up)
         working = jobs and processes.descendants(self._old.pid)
         processes.send(self._old.pid, signal.SIGSTOP if working else signal.SIGCONT)
-        time.sleep(5 * POLL_SECONDS)
+        time.sleep(0.5)
 
     def _problem(self, unit: units.Unit) -> str | None:
         if unit.invocation != self._invocation or (not unit.running and not unit.has_job):

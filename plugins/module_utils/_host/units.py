@@ -14,6 +14,7 @@ from . import processes
 
 # Under the default KillMode, cinder-volume's workers get a second SIGTERM and die in the middle of their work.
 GENTLE_STOP = "[Service]\nKillMode=mixed\nTimeoutStopSec={seconds}\n"
+RUNTIME, OVERRIDE = "/run/systemd/system", "zz-rollout-cinder.conf"
 PROPERTIES = "Id,LoadState,ActiveState,MainPID,InvocationID,ExecStart,Job"
 
 
@@ -53,10 +54,10 @@ def config_args(name: str) -> list[str]:
 
 
 @contextmanager
-def stopping_gently(names: list[str], seconds: int) -> Iterator[None]:
+def stopping_gently(seconds_by_unit: dict[str, int]) -> Iterator[None]:
     """Override how the units stop, until the block ends or the host reboots."""
-    files = [Path("/run/systemd/system", f"{show(name).name}.d", "zz-rollout-cinder.conf") for name in names]
-    for file in files:
+    files = {Path(RUNTIME, f"{show(name).name}.d", OVERRIDE): seconds for name, seconds in seconds_by_unit.items()}
+    for file, seconds in files.items():
         file.parent.mkdir(exist_ok=True)
         file.write_text(GENTLE_STOP.format(seconds=seconds))
     systemctl("daemon-reload")

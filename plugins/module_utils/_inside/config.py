@@ -14,8 +14,8 @@ DEFAULT_DIRECTORY = Path("/etc/cinder/cinder.conf.d")
 CUMULATIVE_OPTIONS = {"osapi_volume_extension"}
 
 
-def load(kind: str, config_args: list[str]) -> cfg.ConfigOpts:
-    conf = cfg.ConfigOpts()
+def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) -> cfg.ConfigOpts:
+    conf = cfg.ConfigOpts() if conf is None else conf
     conf.register_opts(
         [
             cfg.StrOpt("host", default=socket.gethostname()),

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from oslo_config import cfg
 
 from .._common import binary
+from . import config
 
 # The call behind os-services/get-log, and the version that introduced it. It changes nothing.
 VERSIONS = {"scheduler": "3.7", "volume": "3.12", "backup": "2.1"}
@@ -20,14 +22,14 @@ CONTEXT = {"is_admin": True, "roles": ["admin"]}
 
 
 class Bus:
-    def __init__(self, conf: cfg.ConfigOpts) -> None:
+    def __init__(self, kind: str, config_args: list[str]) -> None:
         import oslo_messaging  # Slow to import, and most calls never need it.
 
-        self._messaging: Any = oslo_messaging
-        self._transport = oslo_messaging.get_rpc_transport(conf)
         # Named reply queues are numbered from a counter that the host's real services share.
-        if hasattr(conf, "oslo_messaging_rabbit") and "use_queue_manager" in conf.oslo_messaging_rabbit:
-            conf.set_override("use_queue_manager", False, group="oslo_messaging_rabbit")
+        os.environ["OS_OSLO_MESSAGING_RABBIT__USE_QUEUE_MANAGER"] = "false"
+        self._messaging: Any = oslo_messaging
+        # Parts of oslo.messaging read only the global configuration.
+        self._transport = oslo_messaging.get_rpc_transport(config.load(kind, config_args, cfg.CONF))
 
     def answers(self, kind: str, host: str, timeout: float) -> bool:
         target = self._messaging.Target(topic=binary(kind), server=host, version=VERSIONS[kind])

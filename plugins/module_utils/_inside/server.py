@@ -26,6 +26,7 @@ ON_DATABASE: dict[str, Callable[..., Any]] = {
     "keep_lease": marks.keep_lease,
     "release_lease": marks.release_lease,
     "rows": services.rows,
+    "lacks_service_uuids": services.lacks_uuids,
     "pin": services.pin,
     "unpin": services.unpin,
     "cordon": services.cordon,
@@ -43,7 +44,7 @@ class Session:
 
     @cached_property
     def bus(self) -> Bus:
-        return Bus(config.load(*self._service))
+        return Bus(*self._service)
 
     def call(self, operation: str, args: dict[str, Any]) -> Any:
         if operation == "answers":

@@ -29,6 +29,17 @@ def rows(database: Database) -> list[Json]:
     )
 
 
+def lacks_uuids(database: Database) -> bool:
+    """Whether a service, or a volume that a backend has finished creating, has no service UUID."""
+    return bool(
+        database.rows(
+            """SELECT 1 FROM services WHERE deleted = 0 AND uuid IS NULL
+            UNION SELECT 1 FROM volumes WHERE deleted = 0 AND service_uuid IS NULL AND use_quota
+                AND status IN ('available', 'in-use') AND created_at < UTC_TIMESTAMP() - INTERVAL 1 MINUTE"""
+        )
+    )
+
+
 def pin(database: Database, pins: list[Json], marks: Json) -> None:
     inserts = [(INSERT_PIN, {**row, "uuid": str(uuid.uuid4()), "host": PIN_HOST, "reason": PIN_REASON}) for row in pins]
     database.transact([*inserts, *marks_table.changes(marks)])

@@ -15,15 +15,23 @@
   failed_when: false
   when: _rollout_lock is defined
 
-- name: Write the report
-  rollout.cinder._report:
-    playbook: "{{ _rollout_playbook | default('upgrade') }}"
-    directory: "{{ _report_directory }}"
-    context: "{{ _rollout_context | default(none) }}"
-    first_plan: "{{ _rollout_first_plan | default(none) }}"
-    last_plan: "{{ _rollout_plan | default(none) }}"
-    entered: "{{ _rollout_entered | default([]) }}"
-    waves: "{{ _rollout_waves | default([]) }}"
-    dump: "{{ inventory_hostname ~ ':' ~ _pin_dump.path if _pin_dump.path is defined else none }}"
-    errors: "{{ _report_errors }}"
-  run_once: true
+- name: Fail first, so that the report's lines come last
+  block:
+    - name: Exit with an error
+      ansible.builtin.fail:
+        msg: The run stopped. What to do is below.
+      run_once: true
+      when: _report_errors | length > 0
+  always:
+    - name: Write the report
+      rollout.cinder._report:
+        playbook: "{{ _rollout_playbook | default('upgrade') }}"
+        directory: "{{ _report_directory }}"
+        context: "{{ _rollout_context | default(none) }}"
+        first_plan: "{{ _rollout_first_plan | default(none) }}"
+        last_plan: "{{ _rollout_plan | default(none) }}"
+        entered: "{{ _rollout_entered | default([]) }}"
+        waves: "{{ _rollout_waves | default([]) }}"
+        dump: "{{ inventory_hostname ~ ':' ~ _pin_dump.path if _pin_dump.path is defined else none }}"
+        errors: "{{ _report_errors }}"
+      run_once: true

@@ -28,7 +28,7 @@
 
     - name: Put what failed back on its old code
       ansible.builtin.include_tasks: put_back.yml
-      when: _rollout_plan.can_put_back and _rollout_restart.outcomes.failed | default([]) | length > 0
+      when: _rollout_plan.can_put_back and _rollout_restart.has_failure | default(false)
   always:
     - name: Close the wave
       ansible.builtin.import_tasks: close_wave.yml

@@ -16,9 +16,17 @@
   rollout.cinder._manage:
     task: db_sync
     location: "{{ _rollout_code.location }}"
-    then_mark: "{{ _rollout_work.marks }}"
+    then_mark: "{{ omit if _rollout_work.revisions else _rollout_work.marks }}"
   run_once: true
   when: _rollout_work.cinder
+
+- name: Run the target's upgrade check on its own schema
+  rollout.cinder._manage:
+    task: upgrade_check
+    location: "{{ _rollout_code.location }}"
+    then_mark: "{{ _rollout_work.marks }}"
+  run_once: true
+  when: _rollout_work.cinder and _rollout_work.revisions | length > 0
 
 - name: Add the add-on's schema
   rollout.cinder._addon:

@@ -24,7 +24,7 @@
 
 - name: Run the target's upgrade check
   rollout.cinder._manage:
-    task: upgrade_check
+    task: "{{ 'early_upgrade_check' if _rollout_plan.steps.schema_expand.revisions else 'upgrade_check' }}"
     location: "{{ _rollout_code.location }}"
   run_once: true
   when: _rollout_work.upgrade_check

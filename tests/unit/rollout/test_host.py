@@ -24,17 +24,30 @@ def test_only_exit_0_ends_the_online_migrations():
 
 
 @pytest.mark.parametrize(
-    ("code", "output"), [(2, "Total Needed"), (2, "usage: cinder-manage"), (127, "count"), (1, "Traceback")]
+    ("code", "output"), [(2, "Total Needed"), (2, "usage: cinder-manage"), (127, "count"), (1, "ImportError")]
 )
 def test_other_exits_stop_with_the_output(code, output):
     with pytest.raises(RolloutError, match=f"(?s)exited {code}.*{output}"):
         manage.judge_migrations(code, output)
 
 
+def table(name, result):
+    return f"+---+\n| Check: {name}  |\n| Result: {result} |\n| Details: Mend |\n|   this. |\n+---+\n"
+
+
 def test_a_crashed_upgrade_check_is_not_a_warning():
-    assert "notice" in manage.judge_upgrade_check(1, "Upgrade Check Results")
-    with pytest.raises(RolloutError):
-        manage.judge_upgrade_check(1, "Traceback")
+    assert "Drivers: Mend this." in manage.judge_upgrade_check(1, table("Drivers", "Warning"), bool)["notice"]
+    with pytest.raises(RolloutError, match="ImportError"):
+        manage.judge_upgrade_check(1, "ImportError", bool)
+
+
+def test_a_volume_being_created_does_not_fail_the_upgrade_check():
+    output = table("Service UUIDs", "Failure")
+    assert not manage.judge_upgrade_check(2, output, lambda: False)["notice"]
+    with pytest.raises(RolloutError, match="Service UUIDs"):
+        manage.judge_upgrade_check(2, output, lambda: True)
+    with pytest.raises(RolloutError, match="Policy"):
+        manage.judge_upgrade_check(2, output + table("Policy", "Failure"), lambda: False)
 
 
 def test_a_password_stays_text_in_the_option_file():
