@@ -31,4 +31,5 @@ build_ignore:
   - requirements-dev.txt
   - rollout-report
   - tests
+  - tools
   - upgrade.yml

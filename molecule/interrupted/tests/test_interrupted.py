@@ -1,0 +1,101 @@
+"""The tests run in order, and each takes the same rollout a little further. Every run has a new directory."""
+
+import re
+import time
+
+import pytest
+
+from support import lab, observe, on_host, sql
+from support.rollout import Playbook, upgrade
+
+
+def kill_at(task, seconds=1.0, **variables):
+    run = Playbook(**variables)
+    run.wait_for(rf"TASK \[.*{task}")
+    time.sleep(seconds)
+    assert run.running, run.output
+    run.kill()
+    print(re.findall(r"TASK \[(.*)\]", run.output)[-1])
+
+
+def test_killed_while_staging():
+    kill_at("Install the release", 3)
+
+
+def test_a_second_controller_is_told_who_holds_the_lock():
+    first = Playbook()
+    first.wait_for("Survey again")
+    error = upgrade(expect="refused").report["error"]
+    first.kill()
+    assert re.search(r"holds the lock: upgrade by \w+@\S+, process \d+", error)
+
+
+def test_the_lock_of_a_dead_controller_elsewhere_lapses():
+    sql("""UPDATE rollout_cinder_marks SET value = JSON_SET(value, '$.machine', 'elsewhere') WHERE name = 'lock'""")
+    seconds = int(re.search(r"lapses in (\d+) s", upgrade(expect="refused").report["error"])[1])
+    assert seconds <= 120
+    time.sleep(seconds)
+    kill_at("Dump the database", 0.7)
+
+
+@pytest.mark.parametrize("task", ["Pin the versions", "Expand Cinder's schema", "Add the add-on's schema"])
+def test_killed_before_the_waves(task):
+    kill_at(task, 0.7)
+
+
+def test_killed_in_both_scheduler_waves():
+    kill_at("prove cinder-scheduler on cinder1", 2)
+    kill_at("prove cinder-scheduler on .*cinder3", 2)
+
+
+def test_mariadb_and_rabbitmq_restart_during_a_wave():
+    run = Playbook(start_timeout=60)
+    run.wait_for("prove cinder-volume")
+    time.sleep(2)
+    on_host("infra", "systemctl restart mariadb rabbitmq-server")
+    error = run.finish("failed").report["error"]
+    assert "database" in error
+    assert "Traceback" not in error
+
+
+def test_killed_in_both_volume_and_backup_waves():
+    kill_at("prove cinder-(volume|backup) on cinder1", 3)
+    kill_at("prove cinder-(volume|backup) on .*cinder3", 3)
+
+
+def test_a_host_is_lost_during_a_wave():
+    run = Playbook()
+    run.wait_for("prove cinder-api on cinder1")
+    time.sleep(1.5)
+    lab("stop-host", "cinder2")
+    assert "cinder2 cannot be reached" in run.finish("failed").report["error"]
+    assert observe.balancer() == {"cinder1": "UP", "cinder2": "MAINT", "cinder3": "UP"}
+    lab("start-host", "cinder2")
+
+
+def test_killed_in_both_api_waves():
+    kill_at("prove cinder-api on .*cinder2", 1.5)
+    kill_at("prove cinder-api on .*cinder3", 1.5)
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Lift the pins",
+        "read the version caps",
+        "prove cinder-api on cinder1",
+        "prove cinder-api on .*cinder3",
+        "Open the gate",
+        "Run Cinder's online migrations",
+        "canary",
+    ],
+)
+def test_killed_past_the_point_of_no_return(task):
+    kill_at(task, 1.5 if task in ("canary", "prove cinder-api on cinder1") else 0.2)
+
+
+def test_a_last_run_ends_where_a_clean_one_does():
+    upgrade()
+    observe.assert_settled(26, addon=True)
+    assert observe.caps() == {"3.20"}
+    assert upgrade(expect="unchanged").changed == 0

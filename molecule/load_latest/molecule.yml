@@ -1,0 +1,9 @@
+---
+# Cinder 28 to 29 under the same load, with unclustered volume services.
+ansible:
+  env:
+    LAB_OPTIONS: --from 28 --to 29 --clustered no
+scenario:
+  test_sequence: [create, verify, destroy]
+verifier:
+  directory: ../load/tests

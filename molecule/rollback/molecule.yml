@@ -1,0 +1,7 @@
+---
+# Every way back, and the rollouts that follow the first.
+ansible:
+  env:
+    LAB_OPTIONS: --from 25 --to 26
+scenario:
+  test_sequence: [create, verify, destroy]

@@ -1,0 +1,128 @@
+"""The tests run in order, on one cloud."""
+
+import shutil
+
+import pytest
+
+from support import Cloud, Load, Nova, lab, observe, on_host, sql, write_random
+from support.hosts import CHECKOUT
+from support.rollout import Playbook, rollback, upgrade
+
+
+@pytest.fixture(scope="module")
+def stock_schema():
+    return observe.schema()
+
+
+def long_backup(cloud, megabytes):
+    volume = cloud.create_volume()
+    Nova(cloud).attach(volume)
+    write_random(volume, megabytes)
+    backup = cloud.start_backup(volume)
+    cloud.wait_until_copying(backup)
+    return volume, backup
+
+
+@pytest.mark.parametrize("steps", ["stage", "stage,pin", "stage,pin,schema_expand"])
+def test_rollback_before_any_restart(steps, stock_schema):
+    before = observe.processes()
+    upgrade("--tags", steps, expect="partial")
+    rollback(expect="unchanged" if steps == "stage" else "done")
+    assert observe.processes() == before
+    assert observe.pins() == {}
+    if steps != "stage":
+        assert observe.schema() == stock_schema
+
+
+def test_a_service_that_fails_is_put_back_and_the_roll_stops(stock_schema):
+    script = "/opt/cinder/releases/26/bin/cinder-volume"
+    on_host("cinder2", f"cp -a {script} /root/ && printf '#!/bin/sh\\necho no such driver\\nexit 1\\n' > {script}")
+    result = upgrade(expect="failed")
+    on_host("cinder2", f"cp -a /root/cinder-volume {script}")
+    for fact in ("cinder-volume on cinder2 did not come up", "no such driver", "is back on its old code"):
+        assert fact in result.report["error"]
+    assert "To go back: ansible-playbook rollout.cinder.rollback" in result.output
+    releases = {place: seen["release"] for place, seen in observe.processes().items()}
+    assert [releases[host, "cinder-volume"] for host in observe.HOSTS] == ["26", "25", "25"]
+
+    rollback()
+    observe.assert_settled(25, addon=False)
+    assert observe.schema() == stock_schema
+
+
+def test_a_busy_service_is_left_running_until_its_job_is_given_up():
+    cloud = Cloud()
+    _volume, backup = long_backup(cloud, 1000)
+    busy_host = sql(f"SELECT host FROM backups WHERE id = '{backup}'")[0]["host"]
+    result = upgrade(drain_timeout=5, expect="waiting")
+    assert backup in result.report["error"]
+    assert f"rollout_give_up={backup}" in result.output
+    assert [place for place, seen in observe.processes().items() if seen["release"] == "25"] == [
+        (busy_host, "cinder-backup")
+    ]
+    assert cloud.backup(backup)["status"] == "creating"
+    assert "cinder-volume" in observe.pins()
+    assert not sql("SELECT host FROM services WHERE disabled AND host LIKE 'cinder%'")
+
+    upgrade(give_up=backup, hold=True, start_timeout=20, expect="held")
+    assert cloud.backup(backup)["status"] == "error"
+
+
+def test_rollback_of_the_whole_fleet_under_load(stock_schema):
+    with Load(backup_users=2) as load:
+        rollback()
+    print(load.summary())
+    assert not load.failures
+    observe.assert_settled(25, addon=False)
+    assert observe.schema() == stock_schema
+    rollback(expect="unchanged")
+
+
+def test_a_release_upgrade_without_the_addon_under_load():
+    with Load(backup_users=2) as load:
+        upgrade(addon_state="absent")
+    print(load.summary())
+    assert not load.failures
+    observe.assert_settled(26, addon=False)
+
+
+def test_the_addon_alone():
+    assert not [line for line in upgrade().output.splitlines() if "Expand Cinder's schema" in line]
+    observe.assert_settled(26, addon=True)
+
+
+def test_the_next_upgrade_with_the_addon_live():
+    lab("wheels", "27")
+    with Load() as load:
+        result = upgrade(release="Flamingo")
+    print(load.summary())
+    assert not load.failures
+    assert len(result.report["timeline"]) == 12  # Both speak the same versions, so no API restarts twice.
+    observe.assert_settled(27, addon=True)
+
+
+def test_a_new_build_of_the_addon_alone(tmp_path):
+    copy = tmp_path / "collections/ansible_collections/rollout/cinder"
+    for part in ("addon", "meta", "playbooks", "plugins", "roles"):
+        shutil.copytree(CHECKOUT / part, copy / part)
+    (copy / "addon/cinder_backup_status/next_build.py").write_text("# Any change makes a new build.\n")
+    before = {seen["addon"] for seen in observe.processes().values()}
+    Playbook(collection=tmp_path, release=27).finish("done")
+    assert before.isdisjoint(seen["addon"] for seen in observe.processes().values())
+    observe.assert_settled(27, addon=True)
+
+
+def test_removal_leaves_stock_schema_and_behaviour(stock_schema):
+    cloud = Cloud(addon=True)
+    failed = cloud.create_volume()
+    cloud.volume_action(failed, "os-set_backup_status", backup_status="error_restoring")
+    volume, backup = long_backup(cloud, 64)
+    with Load() as load:
+        upgrade(release=27, addon_state="absent")
+    print(load.summary())
+    assert not load.failures
+    observe.assert_settled(27, addon=False)
+    assert observe.schema() == stock_schema
+    assert cloud.backup(backup)["status"] == "available"
+    assert [cloud.volume(one)["status"] for one in (volume, failed)] == ["in-use", "error_restoring"]
+    upgrade(release=27, addon_state="absent", expect="unchanged")

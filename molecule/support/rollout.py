@@ -1,0 +1,99 @@
+"""Running the playbooks as an operator does, and interrupting them as fate does."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lab import paths
+from support.hosts import CHECKOUT, TOOLS
+
+PATIENCE_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Result:
+    code: int
+    output: str
+    directory: Path
+
+    @property
+    def report(self) -> dict[str, Any]:
+        return dict(json.loads((self.directory / "report.json").read_text()))
+
+    @property
+    def changed(self) -> int:
+        return sum(map(int, re.findall(r" changed=(\d+)", self.output)))
+
+
+class Playbook:
+    """One run, in the background, from a new directory. Keywords are `rollout_*` variables without the prefix."""
+
+    def __init__(self, name: str = "upgrade", *options: str, collection: Path = CHECKOUT, **variables: object) -> None:
+        self._directory = Path(tempfile.mkdtemp(prefix="rollout-run-"))
+        self._log = self._directory / "output.txt"
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("ANSIBLE_")}
+        environment["ANSIBLE_COLLECTIONS_PATH"] = str(collection / "collections")
+        inventory = [] if "-i" in options else ["-i", str(paths.ACCESS / "inventory.yml")]
+        extra = [word for key, value in variables.items() for word in ("-e", f"rollout_{key}={value}")]
+        argv = [str(TOOLS / "ansible-playbook"), f"rollout.cinder.{name}", *inventory, *options, *extra]
+        with self._log.open("w") as log:
+            self._process = subprocess.Popen(
+                argv, cwd=self._directory, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    @property
+    def output(self) -> str:
+        return self._log.read_text()
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def wait_for(self, pattern: str) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not re.search(pattern, self.output):
+            if not self.running or time.monotonic() > deadline:
+                raise AssertionError(f"The run never printed {pattern!r}:\n{self.output[-6000:]}")
+            time.sleep(0.05)
+
+    def kill(self) -> None:
+        """SIGKILL, as from a lost controller: its workers and their SSH clients die with it."""
+        family = [self._process.pid]
+        for pid in family:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGSTOP)
+                children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True, text=True)
+                family.extend(map(int, children.stdout.split()))
+        for pid in family:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self._process.wait()
+
+    def finish(self, outcome: str | None = None) -> Result:
+        """Wait for the end. Given an outcome, insist that the report and the exit code say so."""
+        result = Result(self._process.wait(PATIENCE_SECONDS), self.output, self._directory / "rollout-report")
+        if outcome:
+            found = result.directory.exists() and result.report["outcome"]
+            if found != outcome or bool(result.code) != (outcome in ("refused", "failed", "waiting")):
+                raise AssertionError(
+                    f"Expected {outcome}, got {found} and exit {result.code}:\n{result.output[-8000:]}"
+                )
+        return result
+
+
+def upgrade(*options: str, expect: str = "done", **variables: Any) -> Result:
+    return Playbook("upgrade", *options, **variables).finish(expect)
+
+
+def rollback(*, expect: str = "done", **variables: Any) -> Result:
+    return Playbook("rollback", **variables).finish(expect)
