@@ -129,9 +129,10 @@ def get_backup_device(stock: Stock, self: Any, ctxt: Any, backup: Any, *args: An
     """Stock Cinder tells nobody if this fails."""
     job = Job.of_backup(backup)
     try:
-        with step(job, ctxt), scope.within(scope.TO_COPY, job.volume_id if _wants_copy(self, job) else None):
+        with scope.within(scope.TO_COPY, job.volume_id if _wants_copy(self, job) else None):
             device = stock(self, ctxt, backup, *args, **kwargs)
-    except Exception:
+    except Exception as error:
+        job.fail(ctxt, error)
         self.message_api.create(
             ctxt,
             action=message_field.Action.BACKUP_CREATE,

@@ -179,7 +179,8 @@ class Cloud:
 
     def snapshot(self, volume):
         snapshot = self.call("POST", "/snapshots", {"snapshot": {"volume_id": volume}})["snapshot"]["id"]
-        self.bus.cast(self.bus.take("create_snapshot"))
+        for _ in ("scheduler", "volume"):
+            self.bus.cast(self.bus.take("create_snapshot"))
         return snapshot
 
     def try_attach(self, volume, server=None):

@@ -1,0 +1,42 @@
+# The add-on's tests: see docs/evidence-addon.md.
+ADDON_RELEASES ?= 25 26 27 28 29
+# The oldest and the newest differ most.
+ADDON_QUICK_RELEASES ?= 25 29
+ADDON_SUITE_RELEASE ?= 29
+addon_python = $(CURDIR)/.venv/cinder-$(1)/bin/python
+addon_venv = .venv/cinder-$(1)/.ready
+
+.PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-bench addon-mariadb
+.PRECIOUS: $(call addon_venv,%)
+
+addon-check: setup
+	cd addon && ../.venv/bin/pytest -q tests/quick tests_osc
+
+addon-test: $(ADDON_QUICK_RELEASES:%=addon-test-on-%)
+
+addon-test-all: addon-check $(ADDON_RELEASES:%=addon-test-on-%) addon-test-mariadb addon-test-cinder
+
+addon-test-on-%: $(call addon_venv,%)
+	cd addon && $(call addon_python,$*) -m pytest -q tests/in_cinder
+
+addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb
+	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q -rP --show-capture=stdout --mariadb \
+		tests/in_cinder tests/on_mariadb
+
+addon-test-cinder: $(call addon_venv,$(ADDON_SUITE_RELEASE))
+	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m cinder_suite
+
+addon-bench: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb
+	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m bench
+
+# The server's programs alone: these packages start no service.
+addon-mariadb:
+	@PATH="$$PATH:/usr/sbin" command -v mariadbd >/dev/null || { apt-get update -qq && \
+		apt-get install -qq --yes --no-install-recommends mariadb-server-core mariadb-client-core; }
+
+$(call addon_venv,%): .venv/.ready addon/tests/requirements.txt $(wildcard molecule/lab/releases.*)
+	.venv/bin/uv venv --quiet --clear --python 3.11 $(@D)
+	wheels=$$(PYTHONPATH=molecule .venv/bin/python -m lab wheels $*) && \
+	.venv/bin/uv pip install --quiet --compile-bytecode --python $(@D)/bin/python --find-links "$$wheels" \
+		--constraints "$$wheels/constraints-$*.txt" cinder --requirements addon/tests/requirements.txt
+	touch $@

@@ -1,0 +1,250 @@
+"""Claims, their release, and jobs that fail, are reset, or meet a restart."""
+
+import threading
+from unittest import mock
+
+import pytest
+from harness.cloud import OLD
+from harness.driver import FileDriver, path_of
+
+COPYING = "continue_backup"
+
+
+def snapshot_status(cloud, snapshot):
+    return cloud.call("GET", f"/snapshots/{snapshot}")["snapshot"]["status"]
+
+
+@pytest.mark.parametrize(("attached", "real"), [(False, "available"), (True, "in-use")])
+def test_behind_a_shut_gate_rows_are_written_as_stock_writes_them(cloud, attached, real):
+    cloud.command("gate", "shut")
+    columns = "status, previous_status, backup_status, backup_status_owner"
+    volume = cloud.volume(attached)
+    cloud.start_backup(volume, until=COPYING)
+    assert cloud.stored(volume, columns) == ("backing-up", real, None, None)
+    assert (cloud.try_attach(volume).status_int, cloud.try_extend(volume).status_int) == (400, 400)
+    cloud.bus.run()
+    assert cloud.stored(volume, columns) == (real, "backing-up", None, None)
+    with mock.patch.object(cloud.backup_manager.service, "backup", side_effect=OSError):
+        cloud.start_backup(volume)
+    assert cloud.stored(volume, columns) == (real, "error_backing-up", None, None)
+
+
+@pytest.mark.parametrize(
+    "meanwhile", [{"status": "backing-up"}, {"status": "in-use"}, {"migration_status": "starting"}, {"size": 2}]
+)
+def test_a_claim_that_loses_gives_its_quota_back(either_cloud, meanwhile):
+    from cinder import quota
+
+    cloud, reserve = either_cloud, quota.QUOTAS.reserve
+    volume = cloud.volume()
+
+    def reserve_slowly(*args, **kwargs):
+        cloud.store(volume, **meanwhile)
+        return reserve(*args, **kwargs)
+
+    with mock.patch.object(quota.QUOTAS, "reserve", reserve_slowly):
+        assert cloud.try_backup(volume).status_int == 400
+    assert (cloud.quota("backups"), cloud.call("GET", "/backups")["backups"]) == ((0, 0), [])
+    assert cloud.stored(volume) == (meanwhile.get("status", "available"), None)
+
+
+def test_a_request_that_fails_after_its_claim_releases_it(either_cloud):
+    cloud = either_cloud
+    volume = cloud.volume()
+    backup = cloud.start_backup(volume)
+    with mock.patch.object(cloud.bus, "queue", mock.Mock(append=mock.Mock(side_effect=OSError))):
+        assert cloud.try_backup(volume).status_int == 500
+        assert cloud.stored(volume) == ("available", None)
+        assert cloud.try_restore(backup, volume).status_int == 500
+        assert cloud.stored(volume) == ("available", None)
+    assert sorted(each["status"] for each in cloud.call("GET", "/backups/detail")["backups"]) == ["available", "error"]
+
+
+@pytest.mark.parametrize("attached", [False, True])
+@pytest.mark.parametrize("late_step", ["create_backup", COPYING])
+def test_a_reset_job_that_comes_late_leaves_its_successors_claim(cloud, attached, late_step):
+    volume = cloud.volume(attached)
+    assert cloud.try_backup(volume).status_int == 202
+    cloud.bus.cast(cloud.bus.take("create_backup"))
+    cloud.bus.run(until=late_step)
+    late = cloud.bus.take(late_step)
+    cloud.action(volume, "os-unset_backup_status")
+    successor = cloud.start_backup(volume, until=COPYING)
+    cloud.bus.cast(late)
+    assert cloud.show(volume)["backup_status_owner"] == successor
+    assert bool(cloud.bus.errors) == (late_step == "create_backup")
+    cloud.bus.run()
+    assert (cloud.state(volume)[1], cloud.backup(successor)["status"]) == (None, "available")
+
+
+def test_a_reset_restore_that_comes_late_does_not_write_into_its_successors_volume(cloud):
+    volume = cloud.volume()
+    first, second = cloud.start_backup(cloud.volume()), cloud.start_backup(volume)
+    original = path_of(volume).read_bytes()
+    cloud.try_restore(first, volume)
+    late = cloud.bus.take("restore_backup")
+    cloud.action(volume, "os-reset_status", {"status": "available"}, version=OLD)
+    cloud.try_restore(second, volume)
+    cloud.bus.cast(late)
+    assert (cloud.state(volume)[1], cloud.backup(first)["status"]) == ("restoring-backup", "available")
+    assert path_of(volume).read_bytes() == original
+
+
+def test_incremental_backups_restore_right(either_cloud):
+    cloud = either_cloud
+    volume = cloud.volume(attached=True)
+    cloud.start_backup(volume)
+    path_of(volume).write_bytes(b"y" * 1024)
+    incremental = cloud.start_backup(volume, incremental=True)
+    target = cloud.volume(backup_id=incremental)
+    assert cloud.stored(target) == ("creating", None)  # creating from a backup claims nothing
+    cloud.bus.run()
+    assert cloud.stored(target) == ("available", None)
+    assert (cloud.backup(incremental)["is_incremental"], path_of(target).read_bytes()) == (True, b"y" * 1024)
+
+
+def test_the_backup_of_a_snapshot_leaves_the_volume_to_another_job(either_cloud):
+    cloud = either_cloud
+    volume = cloud.volume()
+    snapshot = cloud.snapshot(volume)
+    cloud.start_backup(volume, until=COPYING)
+    held = cloud.bus.take(COPYING)
+    backup = cloud.start_backup(volume, snapshot_id=snapshot)
+    assert (cloud.backup(backup)["status"], snapshot_status(cloud, snapshot)) == ("available", "available")
+    assert cloud.state(volume) == ("available", "backing-up")
+    cloud.bus.cast(held)
+    assert cloud.state(volume) == ("available", None)
+
+
+def test_a_failure_to_make_the_copy_ends_the_backup(either_cloud):
+    cloud = either_cloud
+    volume = cloud.volume()
+    snapshot = cloud.snapshot(volume)
+    with mock.patch.object(FileDriver, "_get_backup_volume_temp_volume", side_effect=OSError("pool is full")):
+        backups = [cloud.start_backup(volume, snapshot_id=snapshot), cloud.start_backup(volume)]
+    for backup in map(cloud.backup, backups):
+        assert (backup["status"], backup["fail_reason"]) == ("error", "pool is full")
+    assert (cloud.stored(volume)[0], snapshot_status(cloud, snapshot)) == ("available", "available")
+    assert len(cloud.call("GET", "/messages")["messages"]) == 2
+
+
+def test_the_ceph_driver_frees_the_volume_once_it_has_its_snapshot(cloud):
+    from cinder import objects
+    from cinder.backup.drivers import ceph
+
+    volume, seen = cloud.volume(attached=True), []
+
+    def the_volume_itself(_self, context, backup):
+        return objects.Volume.get_by_id(context, backup.volume_id)
+
+    def note_hold(*_):
+        seen.append(cloud.stored(volume, "backup_status_hold")[0])
+        return 0, ""
+
+    def back_up(_self, backup, _file):
+        driver = object.__new__(ceph.CephBackupDriver)
+        driver._ceph_backup_user = driver._ceph_backup_conf = "backup"
+        driver._full_rbd_backup, driver._piped_execute = lambda *_: (None, True), note_hold
+        image = mock.Mock(rbd_user="u", rbd_pool="p", rbd_conf="c", rbd_image=mock.Mock(create_snap=note_hold))
+        backup.container = "backups"
+        return driver._backup_rbd(backup, image, "name", 1)
+
+    with (
+        mock.patch.object(FileDriver, "_get_backup_volume_temp_volume", the_volume_itself),
+        mock.patch.object(cloud.backup_manager.service, "backup", back_up),
+    ):
+        cloud.start_backup(volume)
+    assert (cloud.bus.errors, seen, cloud.stored(volume)) == ([], ["size", "nothing"], ("in-use", None))
+
+
+@pytest.fixture
+def second_service(cloud):
+    cloud.start("backup", "two", service_name="backup")
+    yield
+    del cloud.services["backup", "two"]
+    cloud.sql("DELETE FROM services WHERE host = 'two'")
+    cloud.sql("UPDATE services SET disabled = FALSE WHERE host = 'one'")
+    cloud.heartbeat()
+
+
+@pytest.mark.parametrize("change", ["disabled = TRUE", "updated_at = '2001-01-01 00:00:00'"])
+def test_the_scheduler_skips_disabled_and_dead_backup_services(cloud, second_service, change):
+    cloud.sql(f"UPDATE services SET {change} WHERE host = 'one' AND topic = 'cinder-backup'")
+    volume = cloud.volume()
+    for _ in range(8):
+        cloud.start_backup(volume)
+    assert cloud.sql("SELECT DISTINCT host, status FROM backups WHERE NOT deleted") == [("two", "available")]
+
+
+def test_a_scheduler_that_has_just_started_asks_for_capabilities_and_waits(cloud, configure):
+    configure("backup_service_wait", 30, "backup_status")
+    volume = cloud.volume()
+    cloud.scheduler.driver.host_manager.backup_service_states.clear()
+    assert cloud.backup(cloud.start_backup(volume))["status"] == "available"
+
+
+def test_a_backup_that_cannot_be_scheduled_releases_what_it_marked(either_cloud):
+    cloud = either_cloud
+    volume = cloud.volume()
+    snapshot = cloud.snapshot(volume)
+    backup = cloud.start_backup(volume, snapshot_id=snapshot, availability_zone="nowhere")
+    assert (cloud.backup(backup)["status"], snapshot_status(cloud, snapshot)) == ("error", "available")
+    assert cloud.stored(volume) == ("available", None)
+    cloud.start_backup(volume, availability_zone="nowhere")
+    is_open = cloud.command("status")["gate"] == "open"
+    assert cloud.stored(volume) == ("available", "error_backing-up" if is_open else None)
+
+
+def test_a_starting_backup_service_fails_begun_jobs_and_spares_queued_ones(either_cloud):
+    cloud = either_cloud
+    begun, restoring, queued, lost = cloud.volume(attached=True), cloud.volume(), cloud.volume(), cloud.volume()
+    restored = cloud.start_backup(restoring)
+    backups = [cloud.start_backup(begun, until=COPYING)]
+    cloud.try_restore(restored, restoring)
+    for volume in (lost, queued):
+        cloud.bus.queue.clear()
+        backups.append(cloud.try_backup(volume).json["backup"]["id"])
+        cloud.bus.cast(cloud.bus.take("create_backup"))
+
+    with mock.patch.object(threading, "Timer") as timer:
+        cloud.backup_manager = cloud.start("backup", "one", service_name="backup")
+    cloud.bus.run()
+    assert [cloud.backup(each)["status"] for each in backups] == ["error", "creating", "available"]
+    assert (cloud.old_status(begun), cloud.state(restoring)[1]) == ("in-use", "error_restoring")
+    for call in timer.call_args_list:
+        call.args[1]()
+    assert [cloud.backup(each)["status"] for each in backups] == ["error", "error", "available"]
+    assert (cloud.old_status(lost), cloud.stored(queued)) == ("available", ("available", None))
+
+
+def test_the_volume_object_has_the_field_and_sends_what_stock_sends(cloud):
+    from cinder import context, objects
+
+    volume = cloud.volume(attached=True)
+    admin = context.get_admin_context()
+    assert objects.Volume.get_by_id(admin, volume).backup_status is None
+    cloud.start_backup(volume, until=COPYING)
+    loaded = objects.Volume.get_by_id(admin, volume)
+    assert (loaded.status, loaded.previous_status, loaded.backup_status) == ("backing-up", "in-use", "backing-up")
+    assert not {"status", "previous_status"} & loaded.obj_what_changed()
+    sent = loaded.obj_to_primitive()
+    assert set(sent["versioned_object.data"]) <= set(objects.Volume.fields) - {"backup_status"}
+    assert objects.Volume.obj_from_primitive(sent, admin).backup_status == "backing-up"
+
+
+def test_conditional_update_is_right_for_either_form(either_cloud):
+    from cinder import context, objects
+
+    cloud = either_cloud
+    volume = cloud.volume(attached=True)
+    cloud.start_backup(volume, until=COPYING)
+    loaded = objects.Volume.get_by_id(context.get_admin_context(), volume)
+    conditions = {
+        "backing-up": True,
+        "in-use": False,
+        ("available", "in-use", None): False,
+        loaded.Not("backing-up"): False,
+        loaded.Not("in-use"): True,
+    }
+    for condition, matches in conditions.items():
+        assert loaded.conditional_update({"display_name": "x"}, {"status": condition}) == matches, condition
