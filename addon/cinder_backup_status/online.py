@@ -33,7 +33,7 @@ SPLIT_JOB = (
 # Rows that agree in these fields, and in what they become, share one UPDATE.
 COMPARED = ("status", "previous_status", "backup_status", "hold")
 
-Batch = Sequence[sa.Row[Any]]
+Batch = Sequence[store.Record]
 
 
 class Counts(NamedTuple):
@@ -47,7 +47,7 @@ def count(connection: sa.Connection, has_columns: bool = True) -> Counts:
     conditions = (TO_SPLIT, SPLIT, SPLIT_JOB) if has_columns else (IN_OLD_FORM,)
     totals = (sa.func.count(sa.case((condition, 1))) for condition in conditions)
     candidates = IN_OLD_FORM | SPLIT if has_columns else IN_OLD_FORM
-    return Counts(*connection.execute(sa.select(*totals).where(~volumes.c.deleted, candidates)).one())
+    return Counts._make(connection.execute(sa.select(*totals).where(~volumes.c.deleted, candidates)).one())
 
 
 def migrate(engine: sa.Engine, fleet: list[store.Service], max_count: int | None, pause: float) -> int:
@@ -59,7 +59,7 @@ def migrate(engine: sa.Engine, fleet: list[store.Service], max_count: int | None
         ids = [job_ids[key] for record in batch if (key := (record.id, record.status)) in job_ids]
         jobs = store.running_jobs(connection, backups.c.id.in_(ids)) if ids else {}
 
-        def event(record: sa.Row[Any]) -> rules.Row:
+        def event(record: store.Record) -> rules.Row:
             row, before_copy = store.as_row(record), store.hold_before_copy(cautious, record)
             job = jobs.get((record.id, record.status))
             if job is None:
@@ -84,12 +84,16 @@ def fold(engine: sa.Engine, max_count: int | None, pause: float) -> int:
     return _walk(engine, SPLIT & ~SPLIT_JOB, unsplit, max_count, pause)
 
 
-def _updates(batch: Batch, event: Callable[[sa.Row[Any]], rules.Row]) -> list[sa.Update]:
+def _updates(batch: Batch, event: Callable[[store.Record], rules.Row]) -> list[sa.Update]:
     groups = defaultdict(list)
     for record in batch:
-        old, new = store.as_row(record), event(record)
-        groups[rules.Row(*old[: len(COMPARED)]), rules.Row(*new[: len(COMPARED)], owner=new.owner)].append(record.id)
+        new = event(record)
+        groups[_compared(store.as_row(record), None), _compared(new, new.owner)].append(record.id)
     return [store.compare_and_set(*rows, COMPARED).where(volumes.c.id.in_(ids)) for rows, ids in groups.items()]
+
+
+def _compared(row: rules.Row, owner: str | None) -> rules.Row:
+    return rules.Row(row.status, row.previous_status, row.backup_status, row.hold, owner)
 
 
 def _walk(

@@ -15,6 +15,7 @@ from cinder_backup_status import rules, views
 from cinder_backup_status.tables import ADDED, backups, gate, marks, services, volumes
 
 T = TypeVar("T")
+Record = Any  # a row as SQLAlchemy returns it
 
 ATTEMPTS = 20
 # A deadlock, which is also how Galera reports a conflict at commit; a row changed under snapshot isolation.
@@ -73,7 +74,7 @@ def transact(engine: sa.Engine, work: Callable[[sa.Connection], T]) -> T:
     raise AssertionError
 
 
-def as_row(record: sa.Row[Any]) -> rules.Row:
+def as_row(record: Record) -> rules.Row:
     return rules.Row(*record[: len(rules.Row._fields)])
 
 
@@ -99,7 +100,7 @@ def mark(
 ) -> rules.Row | None:
     """Like `change`, for an event that chooses the form: split only behind an open gate, with no stock service."""
 
-    def decide(connection: sa.Connection, record: sa.Row[Any]) -> tuple[rules.Row, Any]:
+    def decide(connection: sa.Connection, record: Record) -> tuple[rules.Row, Any]:
         fleet = read_services(connection, down_time) if gate_is_open(connection) else None
         if fleet is None or stock_services(fleet):
             return event(as_row(record), rules.Form(split=False)), sa.true()
@@ -109,7 +110,7 @@ def mark(
 
 
 def _change(
-    engine: sa.Engine, volume_id: str, decide: Callable[[sa.Connection, sa.Row[Any]], tuple[rules.Row, Any]]
+    engine: sa.Engine, volume_id: str, decide: Callable[[sa.Connection, Record], tuple[rules.Row, Any]]
 ) -> rules.Row | None:
     def attempt(connection: sa.Connection) -> rules.Row | None:
         record = connection.execute(SELECT_ROWS.where(volumes.c.id == volume_id)).first()
@@ -130,7 +131,7 @@ def gate_is_open(connection: sa.Connection) -> bool:
     return bool(connection.scalar(sa.select(gate.c.is_open)))
 
 
-def running_jobs(connection: sa.Connection, *conditions: Any) -> dict[tuple[str, str], sa.Row[Any]]:
+def running_jobs(connection: sa.Connection, *conditions: Any) -> dict[tuple[str, str], Record]:
     """The backups whose jobs claim a volume, by that volume's id and the backup status that they give it."""
     found = connection.execute(sa.select(backups).where(JOB_IS_RUNNING, *conditions))
     return {
@@ -164,7 +165,7 @@ def stock_services(fleet: list[Service]) -> list[Service]:
     return [each for each in fleet if each.binary in daemons and each.live and not each.extended]
 
 
-def hold_before_copy(fleet: list[Service], volume: sa.Row[Any]) -> str:
+def hold_before_copy(fleet: list[Service], volume: Record) -> str:
     backends = {name.partition("#")[0] for name in (volume.host, volume.cluster_name) if name}
     cautious = any(each.before_copy == rules.VOLUME and backends & {each.host, each.cluster} for each in fleet)
     return rules.VOLUME if cautious else rules.SIZE

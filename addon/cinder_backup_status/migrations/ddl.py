@@ -12,6 +12,8 @@ from cinder_backup_status import Error, store
 LOG = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 60
+LULL_PATIENCE_SECONDS = 10
+LULL_PROBES = 5
 LOCK_TIMEOUTS = (1205, 1969)
 NOT_INSTANT = (1800, 1845, 1846, 4092)
 
@@ -42,8 +44,10 @@ def run(connection: sa.Connection, statements: list[str]) -> None:
 def _alter(connection: sa.Connection, statement: str) -> None:
     """While an ALTER waits for a transaction, every other query waits for the ALTER. So give up soon, and try again."""
     connection.exec_driver_sql("SET SESSION lock_wait_timeout = 1")
-    # MariaDB can give up sooner, but on Galera a statement must not be interrupted on one node.
-    if getattr(connection.dialect, "is_mariadb", False) and not _is_galera(connection):
+    is_mariadb = getattr(connection.dialect, "is_mariadb", False)
+    if is_mariadb and _is_galera(connection):
+        _wait_for_a_lull(connection)
+    elif is_mariadb:
         statement = f"SET STATEMENT max_statement_time = 0.5 FOR {statement}"
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
@@ -64,6 +68,24 @@ def _alter(connection: sa.Connection, statement: str) -> None:
         f"A transaction has held the volumes table for {PATIENCE_SECONDS} s. Let it end (information_schema.innodb_trx "
         "lists it), then run this again."
     )
+
+
+def _wait_for_a_lull(connection: sa.Connection) -> None:
+    """On Galera an ALTER does not wait: it aborts the transactions that are open on the table. So pick a quiet moment.
+
+    Never hold LOCK TABLES across the ALTER: if another node then writes to the table, the cluster hangs for good.
+    """
+    deadline, quiet = time.monotonic() + LULL_PATIENCE_SECONDS, 0
+    while quiet < LULL_PROBES and time.monotonic() < deadline:
+        time.sleep(0.01)
+        try:
+            connection.exec_driver_sql("LOCK TABLES volumes WRITE NOWAIT")
+            connection.exec_driver_sql("UNLOCK TABLES")
+            quiet += 1
+        except sa.exc.DBAPIError as error:
+            if store.error_code(error) not in (*LOCK_TIMEOUTS, *store.CONFLICTS):
+                raise
+            quiet = 0
 
 
 def _is_galera(connection: sa.Connection) -> bool:

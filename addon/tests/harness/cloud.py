@@ -10,7 +10,6 @@ from pathlib import Path
 from unittest import mock
 
 import sqlalchemy as sa
-import webob
 from oslo_config import cfg
 
 import cinder_backup_status
@@ -140,6 +139,8 @@ class Cloud:
     # The API
 
     def request(self, method, path, body=None, version=NEW, roles="admin,member,reader"):
+        import webob
+
         request = webob.Request.blank(path, method=method, base_url="http://localhost/v3")
         request.headers.update(
             {"X-User-Id": "someone", "X-Project-Id": self.project, "X-Roles": roles, "OpenStack-API-Version": version}

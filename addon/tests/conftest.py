@@ -1,12 +1,22 @@
-import os
+import contextlib
 
 import pytest
 from harness.cloud import CONF, Cloud
 
 
+def pytest_addoption(parser):
+    parser.addoption("--mariadb", action="store_true", help="start a MariaDB for the cloud, instead of using SQLite")
+
+
 @pytest.fixture(scope="session")
-def one_cloud(tmp_path_factory):
-    return Cloud(tmp_path_factory.mktemp("cloud"), os.environ.get("ADDON_TEST_DATABASE"))
+def one_cloud(request, tmp_path_factory):
+    with contextlib.ExitStack() as stack:
+        database = None
+        if request.config.getoption("mariadb"):
+            from harness.mariadb import mariadb
+
+            database = stack.enter_context(mariadb())
+        yield Cloud(tmp_path_factory.mktemp("cloud"), database)
 
 
 @pytest.fixture
