@@ -2,7 +2,8 @@ import pytest
 
 from day2.tools import wait_until
 from day2.wreck import Wreck
-from support import Cloud, ansible_playbook
+from support import Cloud
+from support.rollout import upgrade
 
 
 @pytest.fixture(scope="session", params=["stock", "addon"], autouse=True)
@@ -10,7 +11,7 @@ def addon(request):
     """Every test runs on stock Cinder, and again once the add-on has been rolled out."""
     wanted = request.param == "addon"
     if wanted:
-        ansible_playbook("upgrade.yml")
+        upgrade(release=25)  # The add-on alone.
     version = Cloud(addon=True).request("GET", "/volumes?limit=1").headers["OpenStack-API-Version"]
     assert ("backup-status" in version) == wanted, "Start from `make lab-reset`."
     return wanted

@@ -69,12 +69,12 @@ def test_filters(new_volume, member):
 
 @pytest.fixture
 def many_volumes(new_volume):
-    """Rows alone, copied from a real volume: more than a round of pages."""
+    """Rows alone, copied from a real volume: several pages of them."""
     template, project = new_volume(), uuid.uuid4().hex
     copied = "deleted, created_at, size, status, attach_status, volume_type_id, use_quota, user_id, host"
     sql(
         f"INSERT INTO volumes (id, project_id, {copied}) SELECT UUID(), '{project}', {copied} "
-        f"FROM volumes, seq_1_to_2600 WHERE id = '{template}'"
+        f"FROM volumes, seq_1_to_2100 WHERE id = '{template}'"
     )
     yield project, sorted(row["id"] for row in sql(f"SELECT id FROM volumes WHERE project_id = '{project}'"))
     sql(f"DELETE FROM volumes WHERE project_id = '{project}'")

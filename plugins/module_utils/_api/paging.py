@@ -8,7 +8,7 @@ from typing import Any
 from .errors import NotFound
 from .parallel import in_parallel
 
-PAGE_SIZE = 500
+PAGE_SIZE = 1000
 PAGES_AT_ONCE = 4
 
 Row = dict[str, Any]

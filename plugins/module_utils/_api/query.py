@@ -52,7 +52,7 @@ def find_volumes(cinder: Cinder, selection: Selection) -> dict[str, Any]:
         for volume in found
         if (volume.backup_status or NONE) in wanted and age(volume.since, now) >= (selection.older_than or 0)
     ]
-    owners = _owners(cinder, [volume for volume in volumes if not volume.owner])
+    owners = {} if cinder.addon else _owners(cinder, volumes)
     return {
         "changed": False,
         "addon": cinder.addon,

@@ -60,6 +60,9 @@ def load_settings(params: Mapping[str, Any]) -> CloudRegion:
         config = OpenStackConfig(config_files=files)
         name = None if cloud is None else str(cloud).strip()
         _check_name(name or config.default_cloud, config.get_cloud_names(), config.config_filename, "auth" in options)
+        for entry in config.cloud_config["clouds"].values():
+            if entry and entry.get("region_name", "") is None:
+                del entry["region_name"]  # The SDK takes every other blank value for unset, but fails on this one.
         return config.get_one(name, **options)
     except (ConfigException, ClientException) as error:
         raise InvalidInput(

@@ -8,7 +8,7 @@ from typing import Any
 
 from .client import Cinder
 from .errors import InvalidInput, NotFound
-from .model import NONE, Volume
+from .model import BACKUP_STATUSES, NONE, Volume
 from .parallel import batches, in_parallel
 
 IDS_PER_REQUEST = 50  # Keeps a request under uWSGI's default 4 KB for the URL and headers.
@@ -33,12 +33,10 @@ def search(cinder: Cinder, filters: dict[str, Any], *, all_projects: bool = True
 
 def backup_status_filter(cinder: Cinder, wanted: Collection[str]) -> dict[str, str]:
     """The narrowest filter that this cloud has for those values. It may let others through."""
-    if NONE in wanted:
-        return {"backup_status": NONE} if cinder.addon and set(wanted) == {NONE} else {}
     if cinder.addon:
-        return {"backup_status": ",".join(wanted)}
+        return {} if set(wanted) == {*BACKUP_STATUSES, NONE} else {"backup_status": ",".join(wanted)}
     # Backwards compatibility: stock Cinder 25 to 29 has a single status. Goes with stock support.
-    return {"status": literal(list(wanted))}
+    return {} if NONE in wanted else {"status": literal(list(wanted))}
 
 
 def by_id(cinder: Cinder, ids: Sequence[str]) -> dict[str, Volume]:

@@ -168,3 +168,7 @@ def test_the_named_file_beats_the_environments(params, tmp_path, monkeypatch):
     (tmp_path / "other.yaml").write_text("clouds: {other: {}}")
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(tmp_path / "other.yaml"))
     assert connect(params()).request("GET", "volumes").status == 200
+
+
+def test_a_blank_region_is_no_region(params):
+    assert connect(params(edit=lambda text: f"{text}    region_name:\n")).request("GET", "volumes").status == 200
