@@ -22,7 +22,9 @@ verifier:
   name: testinfra
   options:
     ansible-inventory: ${MOLECULE_PROJECT_DIRECTORY}/.lab/inventory.yml
-    durations: 10
+    ssh-config: ${MOLECULE_PROJECT_DIRECTORY}/.lab/ssh_config
+    durations: "10"
+    tb: short
     exitfirst: true
     s: true
     v: true

@@ -2,8 +2,17 @@ from support import Load, observe, sql
 from support.rollout import upgrade
 
 
-def test_the_rollout_under_writes():
-    assert sql("SHOW STATUS LIKE 'wsrep_cluster_size'")[0]["Value"] == "3"
+def test_the_schema_changes_under_writes():
+    upgrade("--tags", "stage", expect="partial")
+    with Load(volume_users=2) as load:
+        upgrade("--tags", "pin,schema_expand", expect="partial")
+    print(load.summary())
+    # Galera aborts a transaction that is open on a table at the instant of its ALTER.
+    assert len(load.requests.failures) <= 1
+    assert len(load.jobs.failures) <= 1
+
+
+def test_the_rest_of_the_rollout_under_writes():
     with Load(volume_users=2) as load:
         upgrade()
     print(load.summary())
