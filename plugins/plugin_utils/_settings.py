@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Mapping
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -25,7 +26,7 @@ def normalise(raw: Json, options: Json) -> Json:
             raise RolloutError(
                 f"There is no variable {name}. " + (f"Did you mean {close[0]}?" if close else "Remove it.")
             )
-    given = {name: _tidy(value, options[name]) for name, value in raw.items() if name in options}
+    given = {name: _tidy(name, value, options[name]) for name, value in raw.items() if name in options}
     spec = {
         name: {key: value for key, value in option.items() if key != "description"} for name, option in options.items()
     }
@@ -88,7 +89,12 @@ def layout(template: Json, settings: Json, kinds: list[str]) -> Json:
     }
 
 
-def _tidy(value: object, option: Json) -> object:
+def _tidy(name: str, value: object, option: Json) -> object:
+    # Settings appear in verbose output and in process lists, so they may hold no secret.
+    if isinstance(value, dict) and option["type"] != "dict":
+        raise RolloutError(f"{name} is a mapping. Give it a plain value; credentials belong in clouds.yaml.")
+    if re.search(r"://[^/\s]*:[^/\s]*@", str(value)):
+        raise RolloutError(f"{name} holds a password. Put that in the hosts' netrc file instead.")
     if not isinstance(value, str):
         return value
     if option["type"] == "list":

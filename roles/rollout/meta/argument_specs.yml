@@ -4,7 +4,7 @@ argument_specs:
     short_description: The variables of the upgrade, rollback and status playbooks
     options:
       rollout_cloud:
-        type: raw
+        type: str
         description: The cloud's name in clouds.yaml, with an administrator's credentials. Unset, the OS_* variables are used.
       rollout_clouds_file:
         type: path

@@ -34,6 +34,8 @@ def test_values_as_people_type_them(options, name, typed, value):
         ("drain_timeout", -1, "1 or more"),
         ("addon_state", "gone", "present, absent"),
         ("dump_dir", "dumps", "absolute path"),
+        ("cloud", {"auth": {"password": "x"}}, "^rollout_cloud is a mapping[^{]*$"),
+        ("venv_find_links", "https://me:x@wheels/", "holds a password[^@]*$"),
         ("units", {"vol": "x"}, "names vol"),
     ],
 )
