@@ -12,7 +12,7 @@ GENERAL = [
         "backup_service_wait",
         default=60,
         min=0,
-        help="Seconds for which the scheduler holds a backup while every backup service that could take it is "
+        help="Seconds for which the scheduler holds backups while every backup service that could take them is "
         "disabled or has not reported yet.",
     ),
 ]

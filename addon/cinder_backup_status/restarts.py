@@ -24,6 +24,8 @@ QUEUE_GRACE_SECONDS = 600
 
 # The managers in this process, by binary and host.
 MANAGERS: dict[tuple[str, str], Any] = {}
+# When a zone was first and last found to have no backup service.
+OUTAGES: dict[str | None, tuple[float, float]] = {}
 
 
 def manager_init(binary: str, stock: Stock, self: Any, *args: Any, **kwargs: Any) -> None:
@@ -62,18 +64,30 @@ def list_backup_services(stock: Stock, self: Any, *args: Any, **kwargs: Any) -> 
 
 def get_backup_host(stock: Stock, self: Any, volume: Any, availability_zone: Any, *args: Any, **kwargs: Any) -> str:
     """Waits while a service that could take the backup is alive, but cordoned or not heard from yet."""
-    deadline = time.monotonic() + CONF.backup_status.backup_service_wait
+    zone = self.get_az(volume, availability_zone)
     while True:
         try:
-            return stock(self, volume, availability_zone, *args, **kwargs)
+            host = stock(self, volume, availability_zone, *args, **kwargs)
+            break
         except exception.ServiceNotFound:
-            zone = self.get_az(volume, availability_zone)
             hopeful = [each for each in _live_backup_services() if zone in (None, each.availability_zone)]
-            if not hopeful or time.monotonic() >= deadline:
+            if not hopeful or not _worth_waiting(zone):
                 raise
         if not all(each.disabled for each in hopeful):
             backup_rpcapi.BackupAPI().publish_service_capabilities(cinder_context.get_admin_context())
         time.sleep(POLL_SECONDS)
+    OUTAGES.pop(zone, None)
+    return host
+
+
+def _worth_waiting(zone: str | None) -> bool:
+    """A zone's backups share one deadline. If each had its own, a burst would keep every scheduler thread for long."""
+    now, patience = time.monotonic(), CONF.backup_status.backup_service_wait
+    began, last_seen = OUTAGES.get(zone, (now, now))
+    if now - last_seen > patience + 2 * POLL_SECONDS:
+        began = now
+    OUTAGES[zone] = began, now
+    return now - began < patience
 
 
 # cinder-backup

@@ -218,7 +218,7 @@ def backup_ended(row: Row, owner: str, failed: bool, now: datetime) -> Row:
     if row.status != BACKING_UP or row.locked:
         return row  # reset meanwhile, and perhaps claimed again
     # Backwards compatibility: a job in the old form ends as on stock Cinder 25 to 29; goes with the gate.
-    return row._replace(
+    return (cleared(row) if row.backup_status == ERROR_BACKING_UP else row)._replace(
         status=row.previous_status if row.previous_status in AT_REST else row.settled,
         previous_status=ERROR_BACKING_UP if failed else BACKING_UP,
     )

@@ -183,6 +183,27 @@ def test_a_scheduler_that_has_just_started_asks_for_capabilities_and_waits(cloud
     assert cloud.backup(cloud.start_backup(volume))["status"] == "available"
 
 
+def test_backups_wait_out_a_cordon_but_share_one_deadline(cloud, configure, second_service):
+    from cinder_backup_status import restarts
+
+    configure("backup_service_wait", 60, "backup_status")
+    volume, clock = cloud.volume(), mock.Mock()
+    clock.monotonic = lambda: 10 * clock.sleep.call_count
+
+    def cordon(disabled):
+        cloud.sql("UPDATE services SET disabled = :disabled WHERE topic = 'cinder-backup'", disabled=disabled)
+
+    with mock.patch.object(restarts, "time", clock):
+        cordon(True)
+        clock.sleep.side_effect = lambda _: cordon(False)
+        assert cloud.backup(cloud.start_backup(volume))["status"] == "available"
+        cordon(True)
+        clock.sleep.side_effect = None
+        assert [cloud.backup(cloud.start_backup(volume))["status"] for _ in range(3)] == ["error"] * 3
+    assert clock.sleep.call_count == 1 + 6
+    restarts.OUTAGES.clear()
+
+
 def test_a_backup_that_cannot_be_scheduled_releases_what_it_marked(either_cloud):
     cloud = either_cloud
     volume = cloud.volume()

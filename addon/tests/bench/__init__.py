@@ -1,0 +1,1 @@
+"""The add-on's benchmarks, on a MariaDB of their own."""
