@@ -57,9 +57,8 @@ def upgrade() -> None:
     if playbook.returncode or load.failures:
         sys.exit(f"The upgrade went wrong (see {LOG}): {report['error'] or load.failures}")
     say(f"   {report['headline']}: {report['goal']}.")
-    say(
-        f"   {load.requests.total} requests and {load.jobs.attempts['backup']} backups meanwhile; {len(load.failures)} failed."
-    )
+    backups = load.jobs.attempts["backup"]
+    say(f"   {load.requests.total} requests and {backups} backups meanwhile; {len(load.failures)} failed.")
 
 
 def after(nova: Nova, attachment: Resource) -> None:

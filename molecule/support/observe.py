@@ -16,7 +16,7 @@ PROCESSES = rf"""for unit in {" ".join(UNITS)}; do
     main=$(systemctl show -P MainPID $unit)
     dirs=$(for pid in $main $(cat /proc/$main/task/*/children 2>/dev/null); do echo /proc/$pid; done)
     release=$(for dir in $dirs; do grep -ho 'releases/[0-9]*' $dir/maps 2>/dev/null; done | sort -u | paste -sd+)
-    build=$(for dir in $dirs; do readlink $dir/fd/*; done | grep -o '[^/]*/cinder_backup_status/' | sort -u | paste -sd+)
+    build=$(for dir in $dirs; do readlink $dir/fd/*; done | grep -om1 '[^/]*/cinder_backup_status/')
     echo $unit $(systemctl show -P InvocationID $unit | grep . || echo -) ${{release:--}} ${{build:--}}
 done"""
 SHOW_SERVERS = """python3 -c 'import socket; s = socket.socket(socket.AF_UNIX); s.connect("/run/haproxy/admin.sock")

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from ansible import context
+from ansible import constants, context
 from ansible.utils.vars import load_extra_vars
 
 from ..module_utils import _controller
@@ -44,7 +44,8 @@ class ActionModule(Door):
 
     def _options(self) -> list[tuple[str, str]]:
         """What the next command must repeat. Variables that are not ours may be secrets."""
-        options = [("-i", source) for source in context.CLIARGS.get("inventory") or ()]
+        sources = list(context.CLIARGS.get("inventory") or ())
+        options = [] if sources == constants.DEFAULT_HOST_LIST else [("-i", source) for source in sources]
         options += [("-e", given) for given in context.CLIARGS.get("extra_vars", ()) if given.startswith("@")]
         for name, value in plain(load_extra_vars(self._loader)).items():
             if name.startswith("rollout_") and not isinstance(value, dict):

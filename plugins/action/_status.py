@@ -15,7 +15,9 @@ from ..plugin_utils._door import Door, plain, surveyed_cloud
 class ActionModule(Door):
     def act(self, variables: Json, **args: Any) -> Json:
         rollout = plain(variables["_rollout_context"])
-        status = _status.build(surveyed_cloud(rollout, variables["hostvars"]), args["stuck"])
+        findings = args["repair"].get("findings")
+        stuck = None if findings is None else [finding for finding in findings if finding["stuck"]]
+        status = _status.build(surveyed_cloud(rollout, variables["hostvars"]), stuck)
         file = Path(args["directory"]).expanduser().absolute() / "status.json"
         self.say([*_status.lines(status), f"JSON: {file}"])
         try:
@@ -24,4 +26,6 @@ class ActionModule(Door):
             raise RolloutError(f"Cannot write the status: {error}. Set rollout_report_dir.") from None
         if status["drift"]:
             raise RolloutError("\n".join([*status["drift"], "The upgrade playbook puts this right."]))
+        if stuck is None:
+            raise RolloutError(f"Could not look for stuck jobs. {args['repair']['msg']}")
         return {}

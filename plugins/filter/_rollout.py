@@ -24,7 +24,7 @@ def plan(context: Json, hostvars: Mapping[str, Json], api: Json, misfits: list[s
     holder = cloud.marks.get("lock")
     dead_run = holder["id"] if holder and _controller.is_dead(holder) else None
     run = {**context["lease"], **context["run"], "api": plain(api), "misfits": plain(misfits), "dead_run": dead_run}
-    return {**_planner.plan(cloud, run), "dead_run": dead_run}
+    return _planner.plan(cloud, run)
 
 
 def wave_results(hosts: list[str], hostvars: Mapping[str, Json]) -> list[Json]:

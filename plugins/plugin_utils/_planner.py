@@ -32,6 +32,8 @@ def plan(cloud: Cloud, run: Json) -> Json:
         "origin": goal.origin,
         "can_put_back": bool(goal.moving) and not (goal.rolling_back or goal.committed or goal.needs_downtime),
         "can_check_fit": bool(steps["stage"]["fit"] and goal.install(first) and run["misfits"] is None),
+        "dead_run": run["dead_run"],
+        "lock_is_abandoned": bool(run["dead_run"] or "lapsed_lock" in cloud.marks) and not run["check_mode"],
         "journey": goal.journey,
         "jobs": cloud.database["jobs"],
         "rows_to_migrate": cloud.database["addon"]["rows_to_split"],

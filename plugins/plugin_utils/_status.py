@@ -6,7 +6,7 @@ from ..module_utils._common import Json, binary, describe_jobs, duration
 from ._cloud import Cloud, Service
 
 
-def build(cloud: Cloud, stuck: list[Json]) -> Json:
+def build(cloud: Cloud, stuck: list[Json] | None) -> Json:
     addon, journey, lock = cloud.database["addon"], cloud.marks.get("journey"), cloud.marks.get("lock")
     return {
         "format": 1,
@@ -37,9 +37,9 @@ def lines(status: Json) -> list[str]:
         f"Running jobs: {describe_jobs(status['jobs']) or 'none'}",
         *(
             f"Stuck: {found['resource']} {found['id']} ({duration(found['age'])}). {found['diagnosis']}"
-            for found in status["stuck"]
+            for found in status["stuck"] or ()
         ),
-        *([] if status["stuck"] else ["Stuck: none"]),
+        *([] if status["stuck"] else [f"Stuck: {'unknown' if status['stuck'] is None else 'none'}"]),
     ]
 
 

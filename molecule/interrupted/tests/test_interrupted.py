@@ -18,7 +18,8 @@ def kill_at(task, seconds=1.0, **variables):
     print(re.findall(r"TASK \[(.*)\]", run.output)[-1])
 
 
-def test_killed_while_staging():
+def test_killed_in_preflight_and_while_staging():
+    kill_at("Survey the Cinder hosts", 0.5)
     kill_at("Install the release", 3)
 
 
@@ -94,8 +95,13 @@ def test_killed_past_the_point_of_no_return(task):
     kill_at(task, 1.5 if task in ("canary", "prove cinder-api on cinder1") else 0.2)
 
 
+def test_killed_while_reporting():
+    kill_at("Release the lock", 0)
+    assert "lock" in observe.marks()
+
+
 def test_a_last_run_ends_where_a_clean_one_does():
-    upgrade()
+    upgrade(expect="unchanged")
     observe.assert_settled(26, addon=True)
     assert observe.caps() == {"3.20"}
     assert upgrade(expect="unchanged").changed == 0

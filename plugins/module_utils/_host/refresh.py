@@ -22,6 +22,5 @@ def refresh(site: Site, agent: Agent, services: list[Json]) -> Json:
     while silent and time.monotonic() < deadline:
         time.sleep(0.2)
         silent = [service for service in silent if not proof.answers(agent, site.api_url, service)]
-    # A silent service keeps its mark and gains another, which has the planner restart it.
     agent("mark", marks={service["stale_mark"]: "restart" if service in silent else None for service in services})
     return {"silent": [service["kind"] for service in silent]}

@@ -75,7 +75,7 @@ class Database:
     def client_options(self) -> Json:
         """The same connection in the words of the mysql programs' option file."""
         url, query = self.url, self.url.query
-        options = {"host": url.host, "port": url.port, "user": url.username, "password": url.password}
+        options: Json = {"host": url.host, "port": url.port, "user": url.username, "password": url.password}
         options["socket"] = query.get("unix_socket")
         options.update({name.replace("_", "-"): query.get(name) for name in ("ssl_ca", "ssl_cert", "ssl_key")})
         return {"database": url.database, "options": {name: value for name, value in options.items() if value}}

@@ -24,14 +24,15 @@ EXPIRY = f"UTC_TIMESTAMP() + INTERVAL {LEASE_SECONDS} SECOND"
 
 
 def read(database: Database) -> Json:
-    """Every mark by name. A lease that has lapsed is left out."""
+    """Every mark by name. A lease that has run out goes by the name `lapsed_lock`."""
     rows: list[Json] = []
     with table_may_be_missing():
         rows = database.rows(f"SELECT *, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), expires_at) AS remaining FROM {TABLE}")
     marks = {row["name"]: json.loads(row["value"]) for row in rows if row["name"] != "lock"}
     for row in rows:
-        if row["name"] == "lock" and row["remaining"] >= 0:
-            marks["lock"] = {**json.loads(row["value"]), "remaining": row["remaining"]}
+        if row["name"] == "lock":
+            name = "lock" if row["remaining"] >= 0 else "lapsed_lock"
+            marks[name] = {**json.loads(row["value"]), "remaining": row["remaining"]}
     return marks
 
 

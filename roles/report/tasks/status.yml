@@ -11,6 +11,7 @@
     clouds_file: "{{ _rollout_own.clouds_file }}"
   check_mode: true
   changed_when: false
+  failed_when: false  # The table is wanted most when the API is down.
   delegate_to: localhost
   run_once: true
   register: _report_repair
@@ -20,6 +21,6 @@
 
 - name: Show the status
   rollout.cinder._status:
-    stuck: "{{ _report_repair.findings | selectattr('stuck') }}"
+    repair: "{{ _report_repair }}"
     directory: "{{ _report_directory }}"
   run_once: true

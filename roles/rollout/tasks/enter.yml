@@ -4,9 +4,10 @@
   ansible.builtin.include_tasks: first_survey.yml
   when: _rollout_plan is not defined
 
+# A dead run's lock is taken even with nothing else to do, so that it gets released.
 - name: Lock, unless an earlier step has
   ansible.builtin.include_tasks: lock.yml
-  when: _rollout_plan.steps[_rollout_step].run and _rollout_lock is not defined
+  when: _rollout_lock is not defined and (_rollout_plan.steps[_rollout_step].run or _rollout_plan.lock_is_abandoned)
 
 - name: Refuse
   ansible.builtin.import_tasks: refuse.yml

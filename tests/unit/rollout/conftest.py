@@ -37,10 +37,19 @@ class World:
         for kind in KINDS:
             name = f"{host}@b" if kind == "volume" else host
             services[kind] = {
-                "unit": f"cinder-{kind}", "exists": True, "running": True, "age": 5000, "answers": True,
-                "location": code["location"], "version": code["version"], "addon": None, "grace": 60,
-                "row_hosts": [] if kind == "api" else [name], "same_host_backups": False,
-                "reads_drop_in": True, "overrides": [],
+                "unit": f"cinder-{kind}",
+                "exists": True,
+                "running": True,
+                "age": 5000,
+                "answers": True,
+                "location": code["location"],
+                "version": code["version"],
+                "addon": None,
+                "grace": 60,
+                "row_hosts": [] if kind == "api" else [name],
+                "same_host_backups": False,
+                "reads_drop_in": True,
+                "overrides": [],
             }
             if kind != "api":
                 cluster = "k@b" if clustered and kind == "volume" else None
@@ -49,7 +58,11 @@ class World:
         self.hosts[host] = {
             "services": services,
             "active": {**code, "addon": None, "switchable": True},
-            "target": None, "target_location": None, "addon_builds": [], "fixed_paths": [], "can_dump": True,
+            "target": None,
+            "target_location": None,
+            "addon_builds": [],
+            "fixed_paths": [],
+            "can_dump": True,
             "free": dict.fromkeys(("release", "addon", "dump"), 2**40),
         }
 
@@ -94,9 +107,21 @@ class World:
 
 
 RUN = {
-    "id": "us", "action": "upgrade", "who": "op@desk", "since": "now", "build": "build", "check_mode": False,
-    "tags": ["all"], "forks": 5000, "left_out": [], "api": {"hosts": ["c1"]}, "misfits": [], "dead_run": None,
-    "seconds": 1, "options": [], "dump": None,
+    "id": "us",
+    "action": "upgrade",
+    "who": "op@desk",
+    "since": "now",
+    "build": "build",
+    "check_mode": False,
+    "tags": ["all"],
+    "forks": 5000,
+    "left_out": [],
+    "api": {"hosts": ["c1"]},
+    "misfits": [],
+    "dead_run": None,
+    "seconds": 1,
+    "options": [],
+    "dump": None,
 }
 
 

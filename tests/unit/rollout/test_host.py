@@ -1,6 +1,8 @@
+from types import SimpleNamespace
+
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError, scrub
-from ansible_collections.rollout.cinder.plugins.module_utils._host import dump, manage, venv
+from ansible_collections.rollout.cinder.plugins.module_utils._host import dump, manage, refresh, venv
 
 
 @pytest.mark.parametrize(
@@ -67,3 +69,17 @@ def test_the_packages_that_a_site_added_are_carried_over(tmp_path):
         directory.mkdir(parents=True)
         (directory / "METADATA").write_text(f"Name: {name}\n" + "".join(f"Requires-Dist: {r}\n" for r in requirements))
     assert venv.extra_packages(tmp_path) == ["purestorage", "pymysql"]
+
+
+def test_a_service_that_the_signal_silences_is_marked_for_a_restart(monkeypatch):
+    monkeypatch.setattr(refresh, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(refresh.units, "show", lambda _name: SimpleNamespace(pid=0))
+    marks = {}
+
+    def agent(operation, **args):
+        return marks.update(args["marks"]) if operation == "mark" else args["kind"] == "volume"
+
+    site = SimpleNamespace(units={"volume": "v", "backup": "b"}, api_url="")
+    services = [{"kind": kind, "row_hosts": ["c1"], "stale_mark": kind} for kind in site.units]
+    assert refresh.refresh(site, agent, services) == {"silent": ["backup"]}
+    assert marks == {"volume": None, "backup": "restart"}

@@ -70,6 +70,10 @@ def test_it_is_too_late_to_roll_back():
 
 
 def test_status_reports_a_stock_process_and_upgrade_mends_it():
+    blind = Playbook("status", cloud="no-such-cloud").finish()
+    assert blind.code != 0
+    assert "Gate: open" in blind.output and "Stuck: unknown" in blind.output
+
     healthy = Playbook("status").finish()
     assert healthy.code == 0, healthy.output
     assert json.loads((healthy.directory / "status.json").read_text())["gate"] == "open"
