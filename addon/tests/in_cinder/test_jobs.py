@@ -125,7 +125,7 @@ def test_a_failure_to_make_the_copy_ends_the_backup(either_cloud):
     for backup in map(cloud.backup, backups):
         assert (backup["status"], backup["fail_reason"]) == ("error", "pool is full")
     assert (cloud.stored(volume)[0], snapshot_status(cloud, snapshot)) == ("available", "available")
-    assert len(cloud.call("GET", "/messages")["messages"]) == 2
+    assert {each["resource_uuid"] for each in cloud.call("GET", "/messages")["messages"]} >= set(backups)
 
 
 def test_the_ceph_driver_frees_the_volume_once_it_has_its_snapshot(cloud):
