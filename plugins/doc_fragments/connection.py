@@ -8,7 +8,6 @@ options:
     description:
       - The name of a cloud in C(clouds.yaml), or a dictionary with all that such an entry would hold.
       - Without it, E(OS_CLOUD) or the other C(OS_*) variables are used.
-      - Ansible does not hide a dictionary given here. Give secrets in O(auth), which is merged into it.
     type: raw
   clouds_file:
     description: The path of the C(clouds.yaml) to read, in place of the usual locations.

@@ -111,10 +111,9 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._api.connection import ARGUMENT_SPEC
 from ..module_utils._api.errors import InvalidInput
 from ..module_utils._api.model import BACKUP_STATUSES, NONE
-from ..module_utils._api.runner import open_cinder, run
+from ..module_utils._api.runner import CONNECTION, open_cinder, run
 from ..module_utils._api.set_rules import Goal
 from ..module_utils._api.setting import set_backup_status
 
@@ -137,7 +136,7 @@ def apply(params: dict[str, Any], dry_run: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = AnsibleModule({**ARGUMENT_SPEC, **OPTIONS}, supports_check_mode=True)
+    module = AnsibleModule({**CONNECTION, **OPTIONS}, supports_check_mode=True)
     run(module, lambda: apply(module.params, module.check_mode))
 
 

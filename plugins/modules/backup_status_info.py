@@ -116,10 +116,9 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._api.connection import ARGUMENT_SPEC
 from ..module_utils._api.model import BACKUP_STATUSES, NONE
 from ..module_utils._api.query import Selection, compile_query, find_volumes
-from ..module_utils._api.runner import check_seconds, open_cinder, run
+from ..module_utils._api.runner import CONNECTION, check_seconds, open_cinder, run
 
 SELECTION: dict[str, dict[str, Any]] = {
     "volumes": {"type": "list", "elements": "str"},
@@ -138,7 +137,7 @@ def answer(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = AnsibleModule({**ARGUMENT_SPEC, **SELECTION, "query": {"type": "str"}}, supports_check_mode=True)
+    module = AnsibleModule({**CONNECTION, **SELECTION, "query": {"type": "str"}}, supports_check_mode=True)
     run(module, lambda: answer(module.params))
 
 

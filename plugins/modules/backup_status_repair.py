@@ -122,10 +122,9 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._api.connection import ARGUMENT_SPEC
 from ..module_utils._api.liveness import DEFAULT_MIN_AGE, DEFAULT_STALLED_AFTER, Patience
 from ..module_utils._api.repair import repair
-from ..module_utils._api.runner import check_seconds, open_cinder, run
+from ..module_utils._api.runner import CONNECTION, check_seconds, open_cinder, run
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "volumes": {"type": "list", "elements": "str"},
@@ -149,7 +148,7 @@ def apply(params: dict[str, Any], dry_run: bool) -> dict[str, Any]:
 
 
 def main() -> None:
-    module = AnsibleModule({**ARGUMENT_SPEC, **OPTIONS}, supports_check_mode=True)
+    module = AnsibleModule({**CONNECTION, **OPTIONS}, supports_check_mode=True)
     run(module, lambda: apply(module.params, module.check_mode))
 
 

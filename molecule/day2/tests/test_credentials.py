@@ -38,6 +38,12 @@ def test_an_application_credential(auth, cloud, new_volume):
     assert credential["secret"] not in str(result)
 
 
+def test_a_whole_cloud_as_a_dictionary(auth, new_volume):
+    result = module("backup_status_info", volumes=[new_volume("admin-data")], cloud={"auth": auth})
+    assert result["volumes"][0]["name"] == "admin-data"
+    assert auth["password"] not in str(result)
+
+
 def test_a_wrong_password_is_named_but_not_shown():
     result = module("backup_status_info", auth={"password": "not-this-one"}, fails=True)
     assert "Keystone refused the credentials" in result["msg"]

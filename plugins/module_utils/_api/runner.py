@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from .client import Cinder
-from .connection import connect
+from .connection import ARGUMENT_SPEC, connect
 from .errors import CloudError, InvalidInput
 
 MAX_SECONDS = 10 * 365 * 86400
 
-_PUBLIC_AUTH_SUFFIXES = ("_url", "name", "_id", "domain", "_scope")
+# `cloud` can be a dictionary with a password in it, and Ansible logs the arguments before any code of ours runs.
+CONNECTION = {**ARGUMENT_SPEC, "cloud": {**ARGUMENT_SPEC["cloud"], "no_log": True}}
+
+_SECRET_KEY = re.compile(r"password|passcode|secret|token$")
 
 
 def run(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
-    # Ansible blanks every value of `auth` wherever it occurs in a result: a user named "backup" would turn
-    # restoring-backup into restoring-********. Keep only the secrets hidden.
-    auth = module.params["auth"] or {}
-    public = {
-        str(value) for key, value in auth.items() if key.endswith(_PUBLIC_AUTH_SUFFIXES) and "@" not in str(value)
-    }
-    secret = {str(value) for key, value in auth.items() if not key.endswith(_PUBLIC_AUTH_SUFFIXES)}
-    module.no_log_values -= public - secret
+    # Ansible blanks each hidden value wherever it occurs in a result: a cloud named "lab" would garble "available".
+    module.no_log_values = _secrets(module.params)
     try:
         result = work()
     except CloudError as error:
@@ -46,3 +44,13 @@ def check_seconds(params: Mapping[str, Any], *names: str) -> None:
     for name in names:
         if params[name] is not None and not 0 <= params[name] <= MAX_SECONDS:
             raise InvalidInput(f"`{name}` is {params[name]}. Give a number of seconds from 0 to {MAX_SECONDS}.")
+
+
+def _secrets(settings: Mapping[str, Any]) -> set[str]:
+    secrets = set()
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            secrets |= _secrets(value)
+        elif value and (_SECRET_KEY.search(key) or (key == "auth_url" and "@" in str(value))):
+            secrets.add(str(value))
+    return secrets
