@@ -17,7 +17,7 @@ class Wreck:
     def __init__(self, cloud):
         self.cloud = cloud
         self.volumes, self.backups = {}, {}
-        self.snapshot = None
+        self.snapshot = self.digest_before_restore = None
 
     def kill_services_at_work(self):
         self._prepare()
@@ -29,7 +29,7 @@ class Wreck:
         wait_until(lambda: self._lost_service_state() == "down", "the killed service reads down")
         write_random(self.volumes["healthy_backup"], JOB_MEGABYTES)
         backup_id = self._back_up("healthy_backup", "cinder1")
-        with self._only_enabled("cinder2"):
+        with self._disabled("cinder1"):
             self._restore_slowly("healthy_restore")
         self.cloud.wait_until_copying(backup_id)
 
@@ -38,22 +38,23 @@ class Wreck:
         wait_until(lambda: self._lost_service_state() == "up", "the killed service is back")
 
     def _prepare(self):
-        parents = ["in_use", "of_snapshot", "healthy_backup", "available", "never_picked_up", "mid_clone"]
-        sources = {"pattern": ["mid_restore", "healthy_restore"], "tiny": ["from_backup", "mid_delete"]}
-        names = [*parents, *sources, "mid_restore", "healthy_restore"]
+        # A short file spares the time to read a whole gigabyte. The driver extends it again after each backup.
+        short = "truncate --size 64M $file"
+        # Quick to back up, since it compresses, yet every byte must be written to restore it.
+        pattern = f"yes | head --bytes {JOB_MEGABYTES}M > $file"
+        contents = {"healthy_backup": "true", "in_use": short, "of_snapshot": short, "available": short}
+        contents.update(never_picked_up=short, mid_clone=short, mid_delete=short, source_of_new=short)
+        contents.update(mid_restore=pattern, healthy_restore=pattern)
 
-        def back_up_in_full(name):
-            for purpose in sources.get(name, [f"parent_of_{name}"]):
-                self.backups[purpose] = self.cloud.create_backup(self.volumes[name])
+        def create_and_back_up(name):
+            self.volumes[name] = self.cloud.create_volume(name=name)
+            self._shell(name, contents[name])
+            self.backups[name] = self.cloud.create_backup(self.volumes[name])
 
-        with ThreadPoolExecutor(len(names)) as pool:
-            self.volumes.update(zip(names, pool.map(lambda name: self.cloud.create_volume(name=name), names)))
-            # No clone of these is ever finished, so a short file spares the time to read a whole gigabyte.
-            for name, megabytes in {"available": 64, "never_picked_up": 1, "mid_clone": 1, "tiny": 1}.items():
-                self._shell(name, f"truncate --size {megabytes}M $file")
-            # Quick to back up, since it compresses, yet every byte must be written to restore it.
-            self._shell("pattern", f"yes | head --bytes {JOB_MEGABYTES}M > $file")
-            list(pool.map(back_up_in_full, [*parents, *sources]))
+        with ThreadPoolExecutor(len(contents)) as pool:
+            list(pool.map(create_and_back_up, contents))
+        self.backups["from_backup"] = self.backups.pop("source_of_new")
+        self.digest_before_restore = self.digest("healthy_restore")
         nova = Nova(self.cloud)
         for name in ("in_use", "mid_clone", "healthy_backup"):
             nova.attach(self.volumes[name])
@@ -77,7 +78,7 @@ class Wreck:
             self._back_up("of_snapshot", LOST_HOST, snapshot_id=self.snapshot),
             self._back_up("available", LOST_HOST),
         ]
-        with self._only_enabled(LOST_HOST):
+        with self._disabled("cinder1", "cinder2"):
             self._restore_slowly("mid_restore")
         for backup_id in started:
             self.cloud.wait_until_copying(backup_id)
@@ -86,7 +87,7 @@ class Wreck:
 
     def _send_work_to_the_lost_host(self):
         self._back_up("never_picked_up", LOST_HOST)
-        with self._only_enabled(LOST_HOST):
+        with self._disabled("cinder1", "cinder2"):
             self.cloud.call("DELETE", f"/backups/{self.backups['mid_delete']}")
             body = {"volume": {"size": 1, "backup_id": self.backups["from_backup"]}}
             self.volumes["from_backup"] = self.cloud.call("POST", "/volumes", body)["volume"]["id"]
@@ -112,11 +113,12 @@ class Wreck:
         return on_host("cinder2", "sudo --user cinder sh", script)
 
     def digest(self, name):
-        return self._shell(name, "sha256sum < $file")
+        return self._shell(name, f"head --bytes {JOB_MEGABYTES}M $file | sha256sum")
 
     @contextmanager
-    def _only_enabled(self, host):
-        others = [{"host": other, "binary": "cinder-backup"} for other in HOSTS if other != host]
+    def _disabled(self, *hosts):
+        """Restores and deletions go to the backup services that are left."""
+        others = [{"host": host, "binary": "cinder-backup"} for host in hosts]
         for service in others:
             self.cloud.call("PUT", "/os-services/disable", service)
         try:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import uuid
 
 import pytest
 
@@ -94,7 +95,7 @@ def test_a_second_run_changes_nothing(wreck):
 
 
 def test_a_half_restored_volume_cannot_be_attached(wreck, cloud):
-    body = {"attachment": {"volume_uuid": wreck.volumes["mid_restore"], "instance_uuid": wreck.volumes["pattern"]}}
+    body = {"attachment": {"volume_uuid": wreck.volumes["mid_restore"], "instance_uuid": str(uuid.uuid4())}}
     assert cloud.request("POST", "/attachments", body).status_code == 400
 
 
@@ -122,7 +123,7 @@ def test_the_remedies_clear_what_the_module_cannot(wreck):
 def test_the_healthy_jobs_end_with_the_right_bytes(wreck, cloud):
     volumes, backups = wreck.volumes, wreck.backups
     cloud.wait_for_volume(volumes["healthy_restore"], status="available")
-    assert wreck.digest("healthy_restore") == wreck.digest("pattern")
+    assert wreck.digest("healthy_restore") == wreck.digest_before_restore
     cloud.wait_for_backup(backups["healthy_backup"])
     cloud.wait_for_volume(volumes["healthy_backup"], status="in-use")
     assert checksum(cloud.restore(backups["healthy_backup"])) == checksum(volumes["healthy_backup"])
