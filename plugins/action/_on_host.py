@@ -26,6 +26,7 @@ class ActionModule(Door):
         settings, module = plain(rollout["settings"][host]), self._task.action.rpartition(".")[2]
         if module != "_haproxy":
             args["site"] = _site(settings, plain(rollout["lease"]), module)
+        self._notice_a_lost_host()
         began, spoke, changed, batches = time.monotonic(), 0.0, False, 0
         while True:
             result = self._call(module, args, variables)
@@ -50,6 +51,12 @@ class ActionModule(Door):
         if result.get("notice"):
             self._display.warning(result["notice"])
         return {**result, "changed": changed}
+
+    def _notice_a_lost_host(self) -> None:
+        """Without keepalives, ssh waits for ever on a host that lost power. A value of the operator's comes first."""
+        if self._connection.transport == "ssh":
+            given = self._connection.get_option("ssh_extra_args") or ""
+            self._connection.set_option("ssh_extra_args", f"{given} -o ServerAliveInterval=10")
 
     def _call(self, module: str, args: Json, variables: Json) -> Json:
         try:
