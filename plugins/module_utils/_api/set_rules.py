@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .model import NONE, Job, Volume
+from .model import ERROR_BACKING_UP, NONE, Job, Volume
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,9 @@ def refusal(volume: Volume, goal: Goal, live_job: Job | None, *, addon: bool) ->
     current = volume.backup_status or NONE
     if goal.expected not in (None, current):
         return f"Its backup status is {current}, not the expected {goal.expected}. Look at it, then run again."
+    at_rest = volume.status in ("available", "in-use")
+    if addon and not at_rest and goal.backup_status not in (None, ERROR_BACKING_UP):
+        return f"Its status is {volume.status}, and {goal.backup_status} needs available or in-use. Wait, or reset it."
     if goal.force:
         return None
     if live_job:
@@ -29,7 +32,7 @@ def refusal(volume: Volume, goal: Goal, live_job: Job | None, *, addon: bool) ->
     if volume.copy_of:
         return f"It is a backup's temporary clone of volume {volume.copy_of}. Run the repair playbook, or set force."
     # Backwards compatibility: stock Cinder 25 to 29 has a single status. Goes with stock support.
-    if not addon and volume.status not in ("available", "in-use"):
+    if not addon and not at_rest:
         return (
             f"Its status is {volume.status}, which stock Cinder would lose for good. "
             "Wait until it is available or in-use, or set force."

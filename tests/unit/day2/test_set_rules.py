@@ -29,7 +29,8 @@ def test_force_does_not_override_expected():
     assert refusal(MARKED, Goal(None, "backing-up"), None, addon=True) is None
 
 
-def test_the_addon_keeps_any_status():
+def test_the_addon_locks_only_a_volume_at_rest():
+    assert "needs available" in refusal(EXTENDING, Goal("backing-up", force=True), None, addon=True)
     assert refusal(EXTENDING, Goal("error_backing-up"), None, addon=True) is None
 
 
