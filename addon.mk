@@ -12,7 +12,8 @@ addon_venv = .venv/cinder-$(1)/.ready
 addon-check: setup
 	cd addon && ../.venv/bin/pytest -q tests/quick tests_osc
 
-addon-test: $(ADDON_QUICK_RELEASES:%=addon-test-on-%)
+addon-test: setup
+	$(MAKE) --jobs=2 --output-sync $(ADDON_QUICK_RELEASES:%=addon-test-on-%)
 
 addon-test-all: addon-check $(ADDON_RELEASES:%=addon-test-on-%) addon-test-mariadb addon-test-cinder
 
@@ -20,8 +21,9 @@ addon-test-on-%: $(call addon_venv,%)
 	cd addon && $(call addon_python,$*) -m pytest -q tests/in_cinder
 
 addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb
-	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q -rP --show-capture=stdout --mariadb \
-		tests/in_cinder tests/on_mariadb
+	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q --mariadb tests/in_cinder
+	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q -rP --show-capture=stdout \
+		--mariadb tests/on_mariadb
 
 addon-test-cinder: $(call addon_venv,$(ADDON_SUITE_RELEASE))
 	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m cinder_suite

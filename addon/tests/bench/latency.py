@@ -5,7 +5,6 @@ import multiprocessing
 import statistics
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -42,8 +41,6 @@ def serve(pipe, database, addon):
             if name == "attach":
                 cloud.try_detach(volume)
             pipe.send(taken)
-        with ThreadPoolExecutor(12) as pool:
-            pipe.send(sum(response.status_int == 202 for response in pool.map(cloud.try_backup, [volume] * 12)))
 
 
 def ask(pipe, name):
@@ -71,8 +68,8 @@ def main():
                 low, middle, high = statistics.quantiles(addon[index] / stock[index] for stock, addon in pairs)
                 stock_ms = 1000 * statistics.median(stock[index] for stock, _ in pairs)
                 print(f"{name}, {clock}: stock {stock_ms:.1f} ms; ratio {middle:.3f} (quartiles {low:.3f}, {high:.3f})")
-        stock, addon = (ask(pipe, None) for pipe in pipes)
-        print(f"Of 12 simultaneous backups of one volume, stock accepts {stock} and the add-on {addon}")
+        for pipe in pipes:
+            pipe.send(None)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 
 from cinder_backup_status import online
 
@@ -33,6 +34,20 @@ class Race:
     def record(self, first_won):
         self.outcomes["first" if first_won else "second"] += 1
         self.lead += -0.004 if first_won else 0.004
+
+
+@pytest.fixture(autouse=True)
+def slow_reads(one_cloud):
+    """Widens the gap between reading a volume and writing it, as a network would."""
+    from cinder_backup_status import model
+
+    def pause(_connection, _cursor, statement, *_):
+        if statement.startswith("SELECT volumes.status"):
+            time.sleep(0.02)
+
+    sa.event.listen(model.engine(), "after_cursor_execute", pause)
+    yield
+    sa.event.remove(model.engine(), "after_cursor_execute", pause)
 
 
 @pytest.fixture
@@ -176,6 +191,9 @@ def test_a_job_against_the_gate(cloud, race):
 
 def test_twelve_backups_at_once(either_cloud):
     cloud = either_cloud
+    volume = cloud.volume()
     with ThreadPoolExecutor(12) as pool:
-        codes = [response.status_int for response in pool.map(cloud.try_backup, [cloud.volume()] * 12)]
-    assert (sorted(codes), cloud.quota("backups")) == ([202] + [400] * 11, (1, 0))
+        for turn in range(5):
+            codes = [response.status_int for response in pool.map(cloud.try_backup, [volume] * 12)]
+            assert (sorted(codes), cloud.quota("backups")) == ([202] + [400] * 11, (turn + 1, 0))
+            cloud.bus.run()
