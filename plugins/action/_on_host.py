@@ -25,7 +25,8 @@ class ActionModule(Door):
         host, rollout = variables["inventory_hostname"], variables["_rollout_context"]
         settings, module = plain(rollout["settings"][host]), self._task.action.rpartition(".")[2]
         if module != "_haproxy":
-            args["site"] = _site(settings, plain(rollout["lease"]), module)
+            site = _site(settings, plain(rollout["lease"]), module)
+            args["site"] = {**site, "holds_lease": "_rollout_lock" in variables}
         self._notice_a_lost_host()
         began, spoke, changed, batches = time.monotonic(), 0.0, False, 0
         while True:

@@ -3,9 +3,8 @@ from support.rollout import upgrade
 
 
 def test_the_schema_changes_under_writes():
-    upgrade("--tags", "stage", expect="partial")
     with Load(volume_users=2) as load:
-        upgrade("--tags", "pin,schema_expand", expect="partial")
+        upgrade("--tags", "stage,pin,schema_expand", expect="partial")
     print(load.summary())
     # Galera aborts a transaction that is open on a table at the instant of its ALTER.
     assert len(load.requests.failures) <= 1

@@ -25,7 +25,7 @@ def test_killed_in_preflight_and_while_staging():
 
 def test_a_second_controller_is_told_who_holds_the_lock():
     first = Playbook()
-    first.wait_for("Survey again")
+    first.wait_for("(?s)Take the lock.*Survey the Cinder hosts")
     error = upgrade(expect="refused").report["error"]
     first.kill()
     assert re.search(r"holds the lock: upgrade by \w+@\S+, process \d+", error)
@@ -49,19 +49,20 @@ def test_killed_in_both_scheduler_waves():
     kill_at("prove cinder-scheduler on .*cinder3", 2)
 
 
-def test_mariadb_and_rabbitmq_restart_during_a_wave():
-    run = Playbook(start_timeout=60)
+def test_mariadb_goes_away_during_a_wave():
+    run = Playbook()
     run.wait_for("prove cinder-volume")
-    time.sleep(2)
-    on_host("infra", "systemctl restart mariadb rabbitmq-server")
+    time.sleep(3)
+    on_host("infra", "systemctl stop mariadb")
     error = run.finish("failed").report["error"]
-    assert "database" in error
+    on_host("infra", "systemctl start mariadb")
+    assert "Cinder's database failed" in error
     assert "Traceback" not in error
 
 
 def test_killed_in_both_volume_and_backup_waves():
-    kill_at("prove cinder-(volume|backup) on cinder1", 3)
-    kill_at("prove cinder-(volume|backup) on .*cinder3", 3)
+    kill_at("prove .*cinder-backup on cinder1", 3)
+    kill_at("prove .*cinder-backup on cinder3", 3)
 
 
 def test_a_host_is_lost_during_a_wave():
@@ -92,7 +93,7 @@ def test_killed_in_both_api_waves():
     ],
 )
 def test_killed_past_the_point_of_no_return(task):
-    kill_at(task, 1.5 if task in ("canary", "prove cinder-api on cinder1") else 0.2)
+    kill_at(task, {"canary": 0.6, "prove cinder-api on cinder1": 1.5}.get(task, 0.2))
 
 
 def test_killed_while_reporting():
@@ -105,3 +106,12 @@ def test_a_last_run_ends_where_a_clean_one_does():
     observe.assert_settled(26, addon=True)
     assert observe.caps() == {"3.20"}
     assert upgrade(expect="unchanged").changed == 0
+
+
+def test_a_run_outlasts_a_restart_of_rabbitmq():
+    on_host("cinder2", "rm /etc/cinder/cinder.conf.d/*.conf && systemctl restart cinder-scheduler")
+    run = Playbook()
+    run.wait_for("prove cinder-scheduler")
+    on_host("infra", "systemctl restart rabbitmq-server")
+    run.finish("done")
+    observe.assert_settled(26, addon=True)

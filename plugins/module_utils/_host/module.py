@@ -59,7 +59,8 @@ def act(spec: Json, function: Callable[..., Json]) -> None:
 @contextmanager
 def _session(description: Json) -> Iterator[tuple[Site, agents.Agent]]:
     site = Site(**description)
-    # A killed controller's last module may still be at work here. Locking a directory that exists leaves no file.
-    fcntl.flock(os.open("/run/systemd", os.O_RDONLY), fcntl.LOCK_EX)
+    if site.holds_lease:
+        # A killed controller's last module may still be at work here. Locking a directory leaves no file.
+        fcntl.flock(os.open("/run/systemd", os.O_RDONLY), fcntl.LOCK_EX)
     with agents.started(site) as agent:
         yield site, agent

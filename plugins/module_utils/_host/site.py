@@ -16,6 +16,7 @@ from . import units as systemd
 @dataclass(frozen=True)
 class Site:
     run: Json
+    holds_lease: bool
     units: dict[str, str]
     user: str
     active: str

@@ -17,7 +17,7 @@
 
 - name: Fail first, so that the report's lines come last
   block:
-    - name: Exit with an error
+    - name: Set the exit code
       ansible.builtin.fail:
         msg: The run stopped. What to do is below.
       run_once: true

@@ -7,7 +7,7 @@
 - name: Survey every process
   ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: survey}
 
-- name: Stop, because a process is not on the target's code
+- name: Insist that every process runs the target's code
   ansible.builtin.fail:
     msg: "These changed behind the rollout's back: {{ _rollout_plan.steps.rolling_restart.todo | join('; ') }}. Run again."
   run_once: true

@@ -16,7 +16,7 @@
     timeout: "{{ _rollout_own.start_timeout }}"
   when: inventory_hostname in _rollout_context.balancer_hosts and _rollout_wave.servers | length > 0
 
-- name: Stop, because a service did not come up
+- name: Insist that every service came up
   ansible.builtin.fail:
     msg: "{{ _rollout_last_wave | rollout.cinder._trouble }}"
   run_once: true

@@ -1,5 +1,5 @@
 ---
-- name: Stop, because a check failed
+- name: Insist that every check passed
   ansible.builtin.fail:
     msg: "{{ _rollout_plan.refusal }}"
   run_once: true

@@ -26,7 +26,7 @@
       when: inventory_hostname in _rollout_wave.hosts
       register: _rollout_restart
 
-    - name: Put what failed back on its old code
+    - name: Put back on its old code any service that failed
       ansible.builtin.include_tasks: put_back.yml
       when: _rollout_plan.can_put_back and _rollout_restart.has_failure | default(false)
   always:

@@ -6,7 +6,7 @@
     loop_var: _rollout_wave
     label: "{{ _rollout_wave.title }}"
 
-- name: Stop, because a service is still busy
+- name: Insist that no service was left busy
   ansible.builtin.fail:
     msg: "{{ _rollout_waves | rollout.cinder._trouble }}"
   run_once: true
