@@ -19,9 +19,12 @@ def test_a_volume_job_is_awaited_and_one_that_slips_in_outlives_the_graceful_tim
     for host, verb in (("cinder1", "restart"), ("cinder2", "stop"), ("cinder3", "stop")):
         on_host(host, f"systemctl {verb} cinder-volume")
     clone = cloud.call("POST", "/volumes", {"volume": {"source_volid": source}})["volume"]["id"]
-    on_host("cinder1", f"timeout 60 sh -c 'until pgrep -f \"[c]p .*{source}\"; do sleep 0.2; done'")
+    on_host("cinder1", "timeout 60 sh -c 'until grep -qsx cp /proc/[0-9]*/comm; do sleep 0.2; done'")
     for host in ("cinder2", "cinder3"):
         on_host(host, "systemctl start cinder-volume")
+    deadline = time.monotonic() + 60
+    while sum(not seen["addon"] for seen in observe.processes().values()) > 1:
+        assert time.monotonic() < deadline
 
     run = Playbook()
     run.wait_for(f"cinder-volume waits for volume {clone}")

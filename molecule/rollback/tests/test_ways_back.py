@@ -64,7 +64,7 @@ def test_a_busy_service_is_left_running_until_its_job_is_given_up():
     assert "cinder-volume" in observe.pins()
     assert not sql("SELECT host FROM services WHERE disabled AND host LIKE 'cinder%'")
 
-    upgrade(give_up=backup, hold=True, start_timeout=20, expect="held")
+    upgrade(give_up=backup, hold=True, expect="held")
     assert cloud.backup(backup)["status"] == "error"
 
 
@@ -87,7 +87,8 @@ def test_a_release_upgrade_without_the_addon_under_load():
 
 
 def test_the_addon_alone():
-    assert not [line for line in upgrade().output.splitlines() if "Expand Cinder's schema" in line]
+    work = {step["name"]: step["work"] for step in upgrade().report["steps"]}
+    assert work["schema_expand"] == ["add the add-on's columns and tables"]
     observe.assert_settled(26, addon=True)
 
 

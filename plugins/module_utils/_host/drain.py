@@ -18,6 +18,8 @@ SLICE_SECONDS = 10
 POLL_SECONDS = 0.15
 # Backup requests wait in the API meanwhile, and HTTP clients give up after about a minute.
 LONGEST_HOLD_SECONDS = 40
+# Enough for calls in flight, without waiting on a job that the operator has given up.
+GIVEN_UP_SECONDS = 10
 
 
 def roll(site: Site, agent: Agent, **arguments: Any) -> Json:
@@ -91,17 +93,21 @@ class _Drain:
         return unguarded + self._idle(guarded)
 
     def _start(self, services: list[Json], overrides: ExitStack) -> None:
-        # Only a volume service can take on work after its last idle check.
-        patience = {
-            self.site.units[service["kind"]]: self.start_timeout + self.drain_timeout * (service["kind"] == "volume")
-            for service in services
-        }
+        patience = {self.site.units[service["kind"]]: self._stop_seconds(service) for service in services}
         if patience:
             overrides.enter_context(units.stopping_gently(patience))
         for service in services:
             restart = Restart(self.site, self.agent, service, self.expect, self.give_up, self.start_timeout)
             restart.begin(self.progress[service["kind"]])
             self._restarts.append(restart)
+
+    def _stop_seconds(self, service: Json) -> int:
+        kind = service["kind"]
+        jobs = jobs_of(kind, service["row_hosts"], self.agent("jobs", kinds=[kind]), []) if self.give_up else []
+        if jobs and all(job["id"] in self.give_up for job in jobs):
+            return GIVEN_UP_SECONDS
+        # Only a volume service can take on work after its last idle check.
+        return self.start_timeout + (self.drain_timeout if kind == "volume" else 0)
 
     def _leave_the_busy(self) -> None:
         for service in self._waiting:

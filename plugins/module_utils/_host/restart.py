@@ -35,7 +35,7 @@ class Restart:
             # An idle listener polls ever more slowly and notices a stop seconds late. A call wakes it.
             proof.answers(self._agent, self._site.api_url, self.service)
         self.event["signalled"] = time.time()
-        if self._old.state == "failed":
+        if self._old.state in ("failed", "activating"):  # A crash loop uses up the unit's start limit.
             units.systemctl("reset-failed", self._old.name)
         # systemd owns the job from here on, so the service comes back even if this process dies.
         units.systemctl(self.service["verb"], "--no-block", self._old.name)
