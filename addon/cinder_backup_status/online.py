@@ -47,7 +47,8 @@ def count(connection: sa.Connection, has_columns: bool = True) -> Counts:
     conditions = (TO_SPLIT, SPLIT, SPLIT_JOB) if has_columns else (IN_OLD_FORM,)
     totals = (sa.func.count(sa.case((condition, 1))) for condition in conditions)
     candidates = IN_OLD_FORM | SPLIT if has_columns else IN_OLD_FORM
-    return Counts(*connection.execute(sa.select(*totals).where(~volumes.c.deleted, candidates)).one())
+    found: store.Record = connection.execute(sa.select(*totals).where(~volumes.c.deleted, candidates)).one()
+    return Counts(*found)
 
 
 def migrate(engine: sa.Engine, fleet: list[store.Service], max_count: int | None, pause: float) -> int:
