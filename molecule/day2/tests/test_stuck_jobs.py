@@ -122,7 +122,7 @@ def test_the_remedies_clear_what_the_module_cannot(wreck):
 
 def test_the_healthy_jobs_end_with_the_right_bytes(wreck, cloud):
     volumes, backups = wreck.volumes, wreck.backups
-    cloud.wait_for_volume(volumes["healthy_restore"], status="available")
+    cloud.wait_for_backup(backups["healthy_restore"])  # With the add-on, the volume reads available throughout.
     assert wreck.digest("healthy_restore") == wreck.digest_before_restore
     cloud.wait_for_backup(backups["healthy_backup"])
     cloud.wait_for_volume(volumes["healthy_backup"], status="in-use")
