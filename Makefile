@@ -31,7 +31,9 @@ mypy: setup
 unit: setup
 	pytest -q tests/unit
 
+# After an interrupted run molecule would skip `create`, and test whatever lab is up.
 scenario-%: lab-needs-root setup
+	molecule reset --scenario-name $*
 	molecule test --scenario-name $*
 
 setup: .venv/.ready
