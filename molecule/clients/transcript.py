@@ -26,7 +26,7 @@ DURING_BACKUP = (
     "openstack volume list --status backing-up",
     "openstack volume list --status in-use",
     "cinder show disk",
-    "cinder list --filters status=backing-up",
+    "cinder list --filters status=backing-up --sort name",  # Unsorted, it orders by the random IDs.
     "cinder list --filters status=in-use",
     "cinder metadata disk set owner=me",
     "openstack volume set --description precious disk",

@@ -9,7 +9,9 @@ def test_the_addon_is_live():
 
 
 def test_command_lines():
-    assert transcript.record() == json.loads(STOCK_TRANSCRIPT.read_text())
+    lines, stock = transcript.record(), json.loads(STOCK_TRANSCRIPT.read_text())
+
+    assert lines == stock, "\n".join(f"stock: {old}\nnow:   {new}" for old, new in zip(stock, lines) if old != new)
 
 
 def test_tempest():
