@@ -16,7 +16,7 @@ from cinder_backup_status.tables import backups, volumes
 
 LOG = logging.getLogger(__name__)
 
-BATCH = 500
+BATCH = 200
 PROGRESS_SECONDS = 2
 
 # A backup's temporary clone is `backing-up` too. It takes no quota, and only its backup may touch it.

@@ -1,6 +1,7 @@
 """The ALTER and the online migration at 1,000,000 volumes, 100,000 to split, under writes."""
 
 import contextlib
+import gc
 import logging
 import multiprocessing
 import random
@@ -104,6 +105,7 @@ def main():
             as_cinder_would(BASELINE_ROWS)
         cloud.sql("UPDATE volumes SET status = backup_status, backup_status = NULL WHERE backup_status IS NOT NULL")
 
+        gc.freeze()  # the command line does not have Cinder's heap to collect
         locks, began = [], [0.0]
         sa.event.listen(cloud.engine, "begin", lambda _: began.append(time.perf_counter()))
         sa.event.listen(cloud.engine, "commit", lambda _: locks.append(time.perf_counter() - began[-1]))
