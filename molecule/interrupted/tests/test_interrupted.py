@@ -50,14 +50,14 @@ def test_killed_in_both_scheduler_waves():
 
 
 def test_mariadb_goes_away_during_a_wave():
-    run = Playbook()
+    run = Playbook(start_timeout=20)
     run.wait_for("prove cinder-volume")
     time.sleep(3)
     on_host("infra", "systemctl stop mariadb")
-    error = run.finish("failed").report["error"]
+    result = run.finish("failed")
     on_host("infra", "systemctl start mariadb")
-    assert "Cinder's database failed" in error
-    assert "Traceback" not in error
+    assert "Cinder's database failed" in result.report["error"]
+    assert "to resume: ansible-playbook" in result.output
 
 
 def test_killed_in_both_volume_and_backup_waves():
