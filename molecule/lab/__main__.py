@@ -6,7 +6,7 @@ import argparse
 import os
 import sys
 
-from lab import cache, hosts, lifecycle, machine, paths, releases, topology, wheelhouse
+from lab import cache, hosts, layouts, lifecycle, machine, paths, releases, topology, wheelhouse
 from lab.options import Options
 from lab.shell import LabError
 
@@ -21,7 +21,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="lab", description="A small, real OpenStack cloud on this machine.")
     commands = top.add_subparsers(dest="command", required=True)
 
-    up = commands.add_parser("up", help="start a new lab in place of any other", argument_default=argparse.SUPPRESS)
+    up = argparse.ArgumentParser(add_help=False, argument_default=argparse.SUPPRESS)
     up.add_argument("--from", dest="source", choices=releases.REAL, help="the release to run")
     up.add_argument("--to", dest="target", choices=releases.CINDER, help="the release to upgrade to")
     up.add_argument("--storage", choices=["file", "ceph"])
@@ -30,7 +30,13 @@ def parser() -> argparse.ArgumentParser:
     up.add_argument("--kill-mode", choices=["mixed", "control-group", "process"], help="the units' KillMode")
     up.add_argument("--stop-timeout", type=positive, metavar="SECONDS", help="the units' TimeoutStopSec")
     up.add_argument("--backup-rate", type=positive, metavar="MB", help="what each host's backups write in a second")
+    up.add_argument("--layout", dest="layout_name", choices=layouts.names(), help="how Cinder is installed")
+    counts = range(1, len(topology.CINDER) + 1)
+    up.add_argument("--hosts", dest="host_count", type=int, choices=counts, help="the number of Cinder hosts")
+    up.add_argument("--prestaged", choices=["yes", "no"], help="whether the hosts already have the target release")
 
+    commands.add_parser("up", parents=[up], help="start a new lab in place of any other")
+    commands.add_parser("build", parents=[up], help="build what `up` needs, and leave any running lab alone")
     commands.add_parser("reset", help="start the same lab again: stock, empty, nothing staged")
     commands.add_parser("down", help="remove the lab")
     wheels = commands.add_parser("wheels", help="add releases to the wheelhouse and print its path; needs no root")
@@ -42,8 +48,8 @@ def parser() -> argparse.ArgumentParser:
 
 def chosen_options(arguments: argparse.Namespace) -> Options:
     chosen = {name: value for name, value in vars(arguments).items() if name != "command"}
-    if "clustered" in chosen:
-        chosen["clustered"] = chosen["clustered"] == "yes"
+    for name in chosen.keys() & {"clustered", "prestaged"}:
+        chosen[name] = chosen[name] == "yes"
     return Options(**chosen)
 
 
@@ -55,6 +61,10 @@ def dispatch(arguments: argparse.Namespace) -> None:
         return
 
     machine.require_root()
+    if arguments.command == "build":
+        machine.prepare()
+        lifecycle.build(chosen_options(arguments))
+        return
     with cache.locked("lab"):
         if arguments.command == "up":
             lifecycle.up(chosen_options(arguments))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import uuid
 from pathlib import Path
 
@@ -13,52 +14,58 @@ from lab.topology import Host
 
 TEMPLATES = paths.PACKAGE / "templates"
 
-# The active release's own files, as a deployment would have them.
-CINDER_LINKS = {
-    "usr/local/bin": ("bin", ["cinder-manage", "cinder-status", "cinder-rootwrap", "privsep-helper"]),
-    "etc/cinder": ("etc/cinder", ["api-paste.ini", "resource_filters.json", "rootwrap.conf", "rootwrap.d"]),
-}
-
 
 def access_files(options: Options) -> None:
-    _render("access", paths.ACCESS, options)
+    render("access", paths.ACCESS, options, variables=_inventory_variables(options))
     paths.CLOUDS.chmod(0o600)
 
 
 def host_files(host: Host, options: Options) -> None:
     for role in ["common", host.role, *(["ceph"] if options.storage == "ceph" else [])]:
-        _render(role, host.root, options, host=host, machine_id=uuid.uuid4().hex)
+        render(role, host.root, options, host=host, machine_id=uuid.uuid4().hex)
     if host.role == "cinder":
-        (host.root / "etc/cinder/cinder.conf.d").mkdir()
-        for directory, (source, names) in CINDER_LINKS.items():
-            (host.root / directory).mkdir(parents=True, exist_ok=True)
-            for name in names:
-                (host.root / directory / name).symlink_to(f"/opt/cinder/current/{source}/{name}")
-        for service in ("api", "scheduler", "volume", "backup"):
-            unit = _fill("cinder.service.j2", options, service=service)
-            (host.root / f"etc/systemd/system/cinder-{service}.service").write_text(unit)
+        options.layout.write_files(host, options)
+    elif not options.layout.balancer_socket.startswith(("/run/", "/var/run/")):
+        (host.root / options.layout.balancer_socket.lstrip("/")).parent.mkdir(parents=True, exist_ok=True)
 
 
-def _render(role: str, root: Path, options: Options, **variables: object) -> None:
+def _inventory_variables(options: Options) -> dict[str, object]:
+    variables = {
+        "ansible_user": "root",
+        "ansible_ssh_args": f"-F '{paths.SSH_CONFIG}'",
+        "ansible_pipelining": True,
+        "ansible_python_interpreter": "/usr/bin/python3",
+        "rollout_cloud": "lab",
+        "rollout_clouds_file": str(paths.CLOUDS),
+        "rollout_release": options.target,
+        "rollout_allow_untested_release": options.target not in releases.REAL or None,
+        **options.layout.variables(options),
+    }
+    return {name: value for name, value in variables.items() if value is not None}
+
+
+def render(role: str, root: Path, options: Options, **variables: object) -> None:
+    """Write the tree templates/<role>/ under the root."""
     for template in (TEMPLATES / role).rglob("*.j2"):
         target = root / template.relative_to(TEMPLATES / role).with_suffix("")
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(_fill(str(template.relative_to(TEMPLATES)), options, **variables))
+        target.write_text(fill(str(template.relative_to(TEMPLATES)), options, **variables))
 
 
-def _fill(template: str, options: Options, **variables: object) -> str:
+def fill(template: str, options: Options, **variables: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["json"] = json.dumps
     return environment.get_template(template).render(
         options=options,
         paths=paths,
-        real_releases=releases.REAL,
+        layout=options.layout,
         infra=topology.INFRA,
-        cinder_hosts=topology.CINDER,
+        cinder_hosts=options.cinder_hosts,
         password=credentials.password(),
         ssh_key=credentials.ssh_key(),
         **variables,

@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 from lab import cgroups, network, paths
+from lab.options import Options
 from lab.shell import LabError, run, wait_for
 from lab.topology import Host
 
@@ -71,4 +72,5 @@ def _nspawn(host: Host) -> list[str]:
         f"--bind-ro={paths.WHEELHOUSE}:/srv/wheels",
         f"--bind={paths.SHARED}:/srv/shared",
         "--bind=/dev/fuse",
+        *(Options.of_running_lab().layout.nspawn_flags(host) if host.role == "cinder" else []),
     ]

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from lab import cache, credentials, paths, topology, wheelhouse
+from lab.options import Options
 from lab.releases import Release
 from lab.shell import run, say
 
@@ -20,25 +21,33 @@ PACKAGES = (
 
 def base() -> Path:
     """Debian 12 with every server installed and none enabled."""
-    script = SCRIPTS / "base.sh"
+    return debian("base", "bookworm", PACKAGES, SCRIPTS / "base.sh")
+
+
+def system(options: Options) -> list[Path]:
+    return [base(), *([ceph()] if options.storage == "ceph" else [])]
+
+
+def debian(name: str, suite: str, packages: str, script: Path) -> Path:
+    """A base image, with a name of its own. The script runs inside it, last."""
 
     def build(root: Path) -> None:
-        say("Building the Debian image")
+        say(f"Building the Debian {suite} image")
         run(
-            *("unshare", "--mount", "mmdebstrap", "--variant=apt", f"--include={PACKAGES}"),
+            *("unshare", "--mount", "mmdebstrap", "--variant=apt", f"--include={packages}"),
             *(f"--dpkgopt=path-exclude=/usr/share/{unread}/*" for unread in ("doc", "locale", "info")),
             f'--customize-hook=chroot "$1" sh -e < "{script}"',
-            *("bookworm", root),
+            *(suite, root),
         )
         shutil.copy(paths.UV, root / "usr/local/bin")
 
-    return cache.directory(paths.LAYERS / f"base-{cache.digest(PACKAGES, script)}", build)
+    return cache.directory(paths.LAYERS / f"{name}-{cache.digest(packages, script)}", build)
 
 
 def service(release: Release) -> Path:
     """A release's virtual environment, at /opt/<project>/releases/<version>."""
     constraints = wheelhouse.add(release)
-    return _layer(
+    return layer(
         f"{release.project}-{release.version}",
         [base()],
         "service",
@@ -48,16 +57,16 @@ def service(release: Release) -> Path:
 
 def ceph() -> Path:
     """Ceph's servers and clients."""
-    return _layer("ceph", [base()], "ceph", {})
+    return layer("ceph", [base()], "ceph", {})
 
 
 def databases(keystone: Path, cinder: Path) -> Path:
     """Keystone's keys, accounts and catalog, and Cinder's empty schema."""
     settings = {"PASSWORD": credentials.password(), "ADDRESS": topology.INFRA.address}
-    return _layer("databases", [base(), keystone, cinder], "databases", settings)
+    return layer("databases", [base(), keystone, cinder], "databases", settings)
 
 
-def _layer(name: str, below: list[Path], recipe: str, settings: dict[str, str]) -> Path:
+def layer(name: str, below: list[Path], recipe: str, settings: dict[str, str]) -> Path:
     """Run build/<recipe>/build.sh on top of other layers, and keep what it changed."""
 
     def build(changes: Path) -> None:
@@ -70,5 +79,5 @@ def _layer(name: str, below: list[Path], recipe: str, settings: dict[str, str]) 
                 *(scratch, ":".join(map(str, reversed(below))), changes, SCRIPTS / recipe, paths.WHEELHOUSE),
             )
 
-    key = cache.digest([layer.name for layer in below], SCRIPTS / recipe, settings)
+    key = cache.digest([lower.name for lower in below], SCRIPTS / recipe, settings)
     return cache.directory(paths.LAYERS / f"{name}-{key}", build)

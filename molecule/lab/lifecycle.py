@@ -18,7 +18,6 @@ from lab import (
     releases,
     services,
     topology,
-    wheelhouse,
 )
 from lab.options import Options
 from lab.shell import LabError, in_parallel, say
@@ -29,7 +28,7 @@ def up(options: Options) -> None:
     """Start a new, empty lab in place of whatever is left of an earlier one."""
     machine.prepare()
     network.require_free_subnet()
-    layers = _build(options)
+    layers = build(options)
     down()
 
     say(f"Booting {', '.join(host.name for host in options.hosts)}")
@@ -50,8 +49,9 @@ def up(options: Options) -> None:
         say("Creating the Ceph cluster")
         hosts.ssh(topology.INFRA, "timeout", "180", "create-ceph-cluster")
 
-    say(f"Starting Cinder {releases.CINDER[options.source].version}")
-    services.start()
+    say(f"Starting Cinder {options.source}")
+    in_parallel(lambda host: options.layout.prepare(host, options), options.cinder_hosts)
+    services.start(options)
     say("The lab is up")
 
 
@@ -72,18 +72,17 @@ def start_host(host: Host) -> None:
     hosts.power_on(host)
 
 
-def _build(options: Options) -> dict[str, list[Path]]:
+def build(options: Options) -> dict[str, list[Path]]:
     """The layers of each role, lowest first."""
     with ThreadPoolExecutor() as pool:
-        base = pool.submit(images.base)
+        system = pool.submit(images.system, options)
         keystone = pool.submit(images.service, releases.KEYSTONE)
-        cinder = pool.submit(images.service, releases.CINDER[options.source])
-        target = pool.submit(wheelhouse.add, releases.CINDER[options.target])
-        system = [base.result(), *([images.ceph()] if options.storage == "ceph" else [])]
-        databases = images.databases(keystone.result(), cinder.result())
-        target.result()
+        cinder = pool.submit(options.layout.layers, options)
+        # Whatever the layout, the schema comes from the source release's wheel.
+        schema = images.service(releases.CINDER[options.source])
+        databases = images.databases(keystone.result(), schema)
     return {
-        "infra": [*system, keystone.result(), databases],
-        "galera": [*system, databases],
-        "cinder": [*system, cinder.result()],
+        "infra": [*system.result(), keystone.result(), databases],
+        "galera": [*system.result(), databases],
+        "cinder": cinder.result(),
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass
 
-from lab import paths, topology
+from lab import layouts, paths, topology
 from lab.shell import LabError
 
 
@@ -19,14 +19,31 @@ class Options:
     kill_mode: str = "mixed"
     stop_timeout: int = 90
     backup_rate: int = 4
+    layout_name: str = "venv"
+    host_count: int = 3
+    prestaged: bool = False
+
+    @property
+    def layout(self) -> layouts.Layout:
+        return layouts.load(self.layout_name)
 
     @property
     def hosts(self) -> list[topology.Host]:
-        return [topology.INFRA, *self.galera_hosts, *topology.CINDER]
+        return [topology.INFRA, *self.galera_hosts, *self.cinder_hosts]
+
+    @property
+    def cinder_hosts(self) -> list[topology.Host]:
+        return topology.CINDER[: self.host_count]
 
     @property
     def galera_hosts(self) -> list[topology.Host]:
         return topology.GALERA if self.database == "galera" else []
+
+    def services(self, host: topology.Host) -> list[str]:
+        return list(topology.SERVICES)
+
+    def hosts_of(self, service: str) -> list[topology.Host]:
+        return [host for host in self.cinder_hosts if service in self.services(host)]
 
     def save(self) -> None:
         paths.OPTIONS.write_text(json.dumps(asdict(self)))

@@ -10,37 +10,39 @@ from keystoneauth1.identity import v3
 from keystoneauth1.session import Session
 
 from lab import credentials, haproxy, hosts, topology
+from lab.options import Options
 from lab.shell import LabError, in_parallel, wait_for
 from lab.topology import Host
 
 
-def start() -> None:
+def start(options: Options) -> None:
     """Schedulers go last: one that starts beside the backends misses their reports for up to a minute."""
-    for binaries in (["cinder-api", "cinder-volume", "cinder-backup"], ["cinder-scheduler"]):
-        _enable(binaries)
-        for host in topology.CINDER:
-            _wait_until_serving(host, binaries)
+    for wave in ({"api", "volume", "backup"}, {"scheduler"}):
+        work = [(host, due) for host in options.cinder_hosts if (due := sorted(wave & set(options.services(host))))]
+        in_parallel(lambda item: _enable(options, *item), work)
+        for host, due in work:
+            _wait_until_serving(options, host, due)
 
 
-def _wait_until_serving(host: Host, binaries: list[str]) -> None:
+def _wait_until_serving(options: Options, host: Host, services: list[str]) -> None:
     cloud = _admin()
 
     def serving() -> bool:
-        return all(_answers(cloud, host, binary) for binary in binaries)
+        return all(_answers(options, cloud, host, f"cinder-{service}") for service in services)
 
     try:
-        wait_for(f"{', '.join(binaries)} on {host.name}", serving, interval=0.5)
+        wait_for(f"{', '.join(services)} on {host.name}", serving, interval=0.5)
     except LabError as error:
         raise LabError(f"{error}\n{hosts.journal(host)}") from error
 
 
-def _enable(units: list[str]) -> None:
-    in_parallel(lambda host: hosts.ssh(host, "systemctl", "enable", "--now", *units), topology.CINDER)
+def _enable(options: Options, host: Host, services: list[str]) -> None:
+    hosts.ssh(host, "systemctl", "enable", "--now", *map(options.layout.unit, services))
 
 
-def _answers(cloud: Adapter, host: Host, binary: str) -> Any:
+def _answers(options: Options, cloud: Adapter, host: Host, binary: str) -> Any:
     if binary == "cinder-api":
-        return host.name in haproxy.healthy("cinder_api")
+        return all(host.name in haproxy.healthy(backend) for backend in options.layout.backends)
     # get-log is a real RPC call. A service's row reads up before its queue exists.
     server = f"{host.name}@lab" if binary == "cinder-volume" else host.name
     try:

@@ -12,6 +12,7 @@ from lab import paths
 SUBNET = IPv4Network(os.environ.get("LAB_SUBNET", "10.213.87.0/24"))
 CONTROLLER_ADDRESS = SUBNET[1]
 BRIDGE = "rclab"
+SERVICES = ("api", "scheduler", "volume", "backup")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,6 @@ class Host:
 
 
 INFRA = Host("infra", 10, "infra")
-CINDER = [Host(f"cinder{n}", 10 + n, "cinder") for n in (1, 2, 3)]
+CINDER = [Host(f"cinder{n}", 10 + n, "cinder") for n in range(1, 7)]
 GALERA = [Host(f"db{n}", 20 + n, "galera") for n in (1, 2, 3)]
 BY_NAME = {host.name: host for host in (INFRA, *CINDER, *GALERA)}

@@ -2,42 +2,58 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from typing import Any
 
+from lab import haproxy
+from lab.options import Options
 from support.cloud import Cloud
 from support.hosts import on_host, sql
 
+# Those of the default lab.
 HOSTS = ("cinder1", "cinder2", "cinder3")
 UNITS = ("cinder-api", "cinder-scheduler", "cinder-volume", "cinder-backup")
-# One line a unit: its name, its start, the release that it has mapped, and the add-on build that it has open.
-PROCESSES = rf"""for unit in {" ".join(UNITS)}; do
-    main=$(systemctl show -P MainPID $unit)
-    dirs=$(for pid in $main $(cat /proc/$main/task/*/children 2>/dev/null); do echo /proc/$pid; done)
-    release=$(for dir in $dirs; do grep -ho 'releases/[0-9]*' $dir/maps 2>/dev/null; done | sort -u | paste -sd+)
-    build=$(for dir in $dirs; do readlink $dir/fd/*; done | grep -om1 '[^/]*/cinder_backup_status/')
-    echo $unit $(systemctl show -P InvocationID $unit | grep . || echo -) ${{release:--}} ${{build:--}}
-done"""
-SHOW_SERVERS = """python3 -c 'import socket; s = socket.socket(socket.AF_UNIX); s.connect("/run/haproxy/admin.sock")
-s.sendall(b"show stat -1 4 -1\\n"); print(s.makefile().read()[2:])'"""
+
+
+def hosts() -> list[str]:
+    return [host.name for host in Options.of_running_lab().cinder_hosts]
+
+
+def _for_each_service(script: str, but: str = "") -> list[tuple[str, str]]:
+    """Run a script with $service and $unit set, for each service on each host. Returns hosts and their lines."""
+    options = Options.of_running_lab()
+    lines = []
+    for host in options.cinder_hosts:
+        services = [service for service in options.services(host) if service != but]
+        whole = "".join(f"service={name} unit={options.layout.unit(name)}\n{script}\n" for name in services)
+        lines += [(host.name, line) for line in on_host(host.name, whole).splitlines()]
+    return lines
 
 
 def processes() -> dict[tuple[str, str], dict[str, Any]]:
-    return {
-        (host, unit): {
-            "start": start,
-            "release": release.removeprefix("releases/"),
-            "addon": None if build == "-" else build.split("/")[0],
-        }
-        for host in HOSTS
-        for unit, start, release, build in map(str.split, on_host(host, PROCESSES).splitlines())
-    }
+    """By host and binary: the unit's start, the release that it has loaded, and the add-on build that it has open."""
+    layout = Options.of_running_lab().layout
+    script = f"""main=$({layout.main_pid_probe})
+        dirs=$(for pid in $main $(cat /proc/$main/task/*/children); do echo /proc/$pid; done)
+        release=$({{ {layout.release_probe}; }} | sort -u | paste -sd+)
+        build=$({layout.addon_probe})
+        echo cinder-$service $(systemctl show -P InvocationID $unit | grep . || echo -) ${{release:--}} ${{build:--}}"""
+    found = {}
+    for host, line in _for_each_service(script):
+        binary, start, release, build = line.split()
+        addon = None if build == "-" else build.split("/")[0]
+        found[host, binary] = {"start": start, "release": release, "addon": addon}
+    return found
 
 
 def balancer() -> dict[str, str]:
-    rows = csv.DictReader(on_host("infra", SHOW_SERVERS).splitlines())
-    return {row["svname"]: row["status"].split()[0] for row in rows if row["pxname"] == "cinder_api"}
+    """Each API's state. Where backends disagree it reads as, say, MAINT+UP."""
+    backends = Options.of_running_lab().layout.backends
+    states: dict[str, set[str]] = {}
+    for row in haproxy.servers():
+        if row["pxname"] in backends:
+            states.setdefault(row["svname"], set()).add(row["status"].split()[0])
+    return {name: "+".join(sorted(seen)) for name, seen in states.items()}
 
 
 def schema() -> str:
@@ -51,11 +67,9 @@ def pins() -> dict[str | None, tuple[str | None, str | None]]:
 
 def caps(what: str = "RPC") -> set[str]:
     """The cap, `RPC` or `objects`, that each live caller of cinder-volume chose last."""
-    script = f"""for unit in cinder-api cinder-scheduler cinder-backup; do
-        journalctl -o cat _SYSTEMD_INVOCATION_ID=$(systemctl show -P InvocationID $unit) |
-            grep -o 'selected cinder-volume {what} version [0-9.]*' | tail -n 1 | grep . || echo none
-    done"""
-    return {line.split()[-1] for host in HOSTS for line in on_host(host, script).splitlines()}
+    script = f"""{Options.of_running_lab().layout.log_probe} |
+        grep -o 'selected cinder-volume {what} version [0-9.]*' | tail -n 1 | grep . || echo none"""
+    return {line.split()[-1] for _, line in _for_each_service(script, but="volume")}
 
 
 def marks() -> set[str | None]:
@@ -65,23 +79,22 @@ def marks() -> set[str | None]:
 
 def fingerprint() -> object:
     """Everything that a run which changes nothing must leave as it is."""
-    files = [
-        on_host(host, "find /opt /etc/cinder /var/backups -maxdepth 3 -printf '%p %l\\n' | sort") for host in HOSTS
-    ]
+    files = [on_host(host, Options.of_running_lab().layout.files_probe) for host in hosts()]
     return processes(), balancer(), schema(), files, sql("SELECT id, disabled, deleted FROM services")
 
 
-def assert_settled(release: int, *, addon: bool) -> None:
+def assert_settled(release: int | str, *, addon: bool) -> None:
     """One release everywhere, nothing disabled, drained, pinned or locked, and a backup that works."""
+    options = Options.of_running_lab()
     found = processes()
     assert {(seen["release"], bool(seen["addon"])) for seen in found.values()} == {(str(release), addon)}, found
     assert len({seen["addon"] for seen in found.values()}) == 1, found
-    assert balancer() == dict.fromkeys(HOSTS, "UP"), balancer()
+    assert balancer() == {host.name: "UP" for host in options.hosts_of("api")}, balancer()
     assert not (disabled := sql("SELECT host FROM services WHERE disabled AND NOT deleted")), disabled
     assert marks() <= {"journey"}, marks()
-    for host in HOSTS:
-        left = on_host(host, "find /run/systemd/system /etc/cinder/cinder.conf.d -type f").split()
-        assert len(left) == addon, left
+    for host in options.cinder_hosts:
+        left = on_host(host.name, options.layout.leftovers_probe).splitlines()
+        assert len(left) == addon * options.layout.leftovers(options.services(host)), left
     cloud = Cloud(addon=True)
     assert not cloud.call("GET", "/volumes?name=rollout-cinder-canary")["volumes"]
     volume = cloud.create_volume()
