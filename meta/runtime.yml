@@ -10,13 +10,19 @@ action_groups:
 plugin_routing:
   modules:
     _addon: {action_plugin: rollout.cinder._on_host}
+    _addon_activate: {action_plugin: rollout.cinder._on_host}
     _addon_fit: {action_plugin: rollout.cinder._on_host}
     _addon_stage: {action_plugin: rollout.cinder._on_host}
+    _containers_activate: {action_plugin: rollout.cinder._on_host}
+    _containers_stage: {action_plugin: rollout.cinder._on_host}
+    _detect: {action_plugin: rollout.cinder._on_host}
     _dump: {action_plugin: rollout.cinder._on_host}
     _haproxy: {action_plugin: rollout.cinder._on_host}
     _lock: {action_plugin: rollout.cinder._on_host}
     _manage: {action_plugin: rollout.cinder._on_host}
     _mark: {action_plugin: rollout.cinder._on_host}
+    _packages_activate: {action_plugin: rollout.cinder._on_host}
+    _packages_stage: {action_plugin: rollout.cinder._on_host}
     _pin: {action_plugin: rollout.cinder._on_host}
     _refresh: {action_plugin: rollout.cinder._on_host}
     _restart: {action_plugin: rollout.cinder._on_host}

@@ -6,20 +6,16 @@ import os
 import time
 from typing import Any
 
-import yaml
-
 from ..module_utils import _controller
 from ..module_utils._common import KINDS, Json, RolloutError
-from ..plugin_utils import _releases, _settings
+from ..plugin_utils import _releases, _role_files, _settings
 from ..plugin_utils._door import Door, plain
-
-ROLE = _controller.COLLECTION / "roles/rollout"
 
 
 class ActionModule(Door):
     def act(self, variables: Json, **args: Any) -> Json:
         groups, in_play = plain(variables["groups"]), list(variables["ansible_play_hosts_all"])
-        options = _read("meta/argument_specs.yml")["argument_specs"]["main"]["options"]
+        options = _role_files.options()
         raw = self._variables_by_host(variables, in_play)
         settings = {host: _settings.normalise(raw[host], options) for host in in_play}
         _settings.check_groups(groups, raw[in_play[0]])
@@ -30,17 +26,14 @@ class ActionModule(Door):
                 "The play holds no Cinder host. Drop --limit, and set the rollout_*_group variables for `all`."
             )
         _settings.check_agreement({host: settings[host] for host in cinder_hosts})
-        layouts = {name: _read(f"files/layouts/{name}.yml") for name in {own["layout"] for own in settings.values()}}
-        for host in cinder_hosts:
-            own, address = settings[host], variables["hostvars"][host].get("ansible_host", host)
-            own["layout_data"] = _settings.layout(
-                layouts[own["layout"]], own, [kind for kind in KINDS if host in fleet[kind]]
-            )
-            own["api_url"] = own["api_url"] or f"http://{f'[{address}]' if ':' in address else address}:8776/"
-            own["haproxy_server"] = own["haproxy_server"] or host
+        catalogue = _role_files.catalogue()
         release = settings[in_play[0]]["release"]
         rollout = {
             "settings": settings,
+            # Until _lay_out has used them.
+            "given": raw,
+            "kinds": {host: [kind for kind in KINDS if host in fleet[kind]] for host in cinder_hosts},
+            "signs": {host: catalogue.signs(settings[host]) for host in cinder_hosts},
             "cinder_hosts": cinder_hosts,
             "balancer_hosts": [host for host in fleet["haproxy"] if host in settings],
             "release": release and _releases.describe(release),
@@ -48,6 +41,7 @@ class ActionModule(Door):
             "lease": _controller.new_run(args["playbook"], os.getppid()),
             "run": {
                 "build": _controller.addon_build(),
+                "drop_in_options": _controller.drop_in_options(),
                 "began": time.time(),
                 "check_mode": variables["ansible_check_mode"],
                 "tags": list(variables["ansible_run_tags"]),
@@ -71,7 +65,3 @@ class ActionModule(Door):
         }
         shared = {name: value for name, value in visible.items() if name not in first or first[name] != value}
         return {host: {**own(host), **shared} for host in hosts}
-
-
-def _read(name: str) -> Json:
-    return dict(yaml.load((ROLE / name).read_text(encoding="utf-8"), Loader=yaml.SafeLoader))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure
@@ -14,6 +15,7 @@ from ..plugin_utils._door import Door, plain
 
 DROP_IN_NAME = "90-backup-status.conf"
 NEEDS_ADDON_FILES = ("_survey", "_addon", "_addon_fit", "_addon_stage")
+NEED_NO_SITE = ("_detect", "_haproxy")
 MOST_BATCHES = 1000
 QUIET_SECONDS = 30
 
@@ -24,7 +26,7 @@ class ActionModule(Door):
     def act(self, variables: Json, **args: Any) -> Json:
         host, rollout = variables["inventory_hostname"], variables["_rollout_context"]
         settings, module = plain(rollout["settings"][host]), self._task.action.rpartition(".")[2]
-        if module != "_haproxy":
+        if module not in NEED_NO_SITE:
             site = _site(settings, plain(rollout["lease"]), module)
             args["site"] = {**site, "holds_lease": "_rollout_lock" in variables}
         self._notice_a_lost_host()
@@ -77,7 +79,8 @@ class ActionModule(Door):
 def _site(settings: Json, lease: Json, module: str) -> Json:
     return {
         "run": lease,
-        **{key: settings["layout_data"][key] for key in ("units", "active", "program")},
+        "layout": settings["layout_data"],
+        "api_ca": settings["api_ca_cert"] and Path(settings["api_ca_cert"]).read_text(encoding="utf-8"),
         **{key: settings[key] for key in ("user", "config_args", "addon_root", "api_url")},
         "drop_in": f"{settings['drop_in_dir']}/{DROP_IN_NAME}",
         "drop_in_options": _controller.drop_in_options(),

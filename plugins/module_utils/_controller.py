@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import configparser
 import getpass
 import hashlib
 import json
 import os
+import re
 import socket
 import time
 import uuid
@@ -29,10 +29,11 @@ def addon_build() -> str:
     return hashlib.sha256(json.dumps(addon_files()).encode()).hexdigest()[:12]
 
 
-def drop_in_options() -> list[str]:
-    parser = configparser.ConfigParser(strict=False, interpolation=None)
-    parser.read_string(addon_files()["drop_in.conf"])
-    return list(parser.defaults())
+def drop_in_options() -> dict[str, list[str]]:
+    options: dict[str, list[str]] = {}
+    for name, value in re.findall(r"(?m)^(\w+) = (.+)$", addon_files()["drop_in.conf"]):
+        options.setdefault(name, []).append(value)
+    return options
 
 
 def new_run(action: str, pid: int) -> Json:

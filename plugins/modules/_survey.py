@@ -14,7 +14,7 @@ from ..module_utils._host import module, survey
 
 
 def main() -> None:
-    spec = {"target": {}, "dump_dir": {"required": True}, "with_database": {"type": "bool", "required": True}}
+    spec = {"dump_dir": {"required": True}, "with_database": {"type": "bool", "required": True}}
     module.observe(spec, survey.survey)
 
 

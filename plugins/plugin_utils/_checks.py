@@ -98,7 +98,7 @@ def release(goal: Goal, _steps: Json) -> Findings:
     if wrong := target and [install for install in installs if not target.admits(install["version"])]:
         yield _fail(
             f"{wrong[0]['location']} holds Cinder {wrong[0]['version']}.",
-            "Move it away; stage will install the target.",
+            "Correct the target or rollout_release, or move that copy away.",
         )
 
 
@@ -264,37 +264,57 @@ def addon(goal: Goal, _steps: Json) -> Findings:
 
 
 def drop_in(goal: Goal, _steps: Json) -> Findings:
-    if not goal.has_addon or goal.rolling_back:
-        return
-    if deaf := [service.name for service in goal.moving if not service.seen["reads_drop_in"]]:
+    ours = goal.run["drop_in_options"]
+    hosts_by_problem: dict[tuple[str, str], dict[str, None]] = {}
+    for service in goal.moving:
+        for found in service.seen["site_options"]:
+            names_addon = any(value.startswith("cinder_backup_status.") for value in found["values"])
+            if goal.has_addon and not goal.rolling_back:
+                in_the_way = _disagrees(found, service.seen["site_options"], ours[found["option"]])
+            else:
+                in_the_way = names_addon and not goal.has_addon
+            if in_the_way:
+                hosts_by_problem.setdefault((found["file"], found["option"]), {})[service.host] = None
+    for (file, option), hosts in hosts_by_problem.items():
+        setting = f"{file} on {some(list(hosts))} sets {option}"
+        if goal.has_addon:
+            yield _fail(f"{setting}, which the add-on needs.", "Remove that line, if the site can do without it.")
+        else:
+            yield _fail(
+                f"{setting} to the add-on, which is to go.", "Remove that line, and from your deployment tool too."
+            )
+    deaf = [
+        service.name
+        for service in goal.moving
+        if not service.seen["reads_drop_in"] and set(ours) - {found["option"] for found in service.seen["site_options"]}
+    ]
+    if deaf and goal.has_addon and not goal.rolling_back:
         yield _fail(
             f"The drop-in would not be read by {some(deaf)}.", "Set rollout_drop_in_dir to the services' --config-dir."
         )
-    overrides: dict[tuple[str, str], dict[str, None]] = {}
-    for service in goal.moving:
-        for found in service.seen["overrides"]:
-            overrides.setdefault((found["file"], found["option"]), {})[service.host] = None
-    for (file, option), hosts in overrides.items():
-        yield _fail(
-            f"{file} on {some(list(hosts))} sets {option}, which the add-on needs.",
-            "Remove that line, if the site can do without it.",
-        )
 
 
-def paths(goal: Goal, _steps: Json) -> Findings:
+def _disagrees(found: Json, everything: list[Json], ours: list[str]) -> bool:
+    if len(ours) == 1:
+        return bool(found["values"] != ours)
+    # The API's extensions add up across files. The drop-in names the standard set, which a site may have left out.
+    return not any(ours[0] in other["values"] for other in everything if other["option"] == found["option"])
+
+
+def layout(goal: Goal, _steps: Json) -> Findings:
+    restarting = {(service.host, service.kind) for service in goal.moving}
+    hosts_by_finding: dict[Finding, list[str]] = {}
     for host, survey in goal.cloud.hosts.items():
-        if survey["active"]["location"] == goal.code[host]["location"]:
-            continue
-        link = goal.cloud.settings[host]["layout_data"]["active"]
-        if not survey["active"]["switchable"]:
-            yield _fail(
-                f"{link} on {host} is not a symbolic link.", "Make it a link to the running release's directory."
-            )
-        elif survey["fixed_paths"]:
-            yield _fail(
-                f"On {host}, {some(survey['fixed_paths'])} would keep using {survey['active']['location']}.",
-                f"Name {link} there instead.",
-            )
+        applies = {"switch": survey["active"]["location"] != goal.code[host]["location"], "addon": goal.has_addon}
+        for found in survey["obstacles"]:
+            if applies.get(found["on"], (host, found["on"]) in restarting):
+                hosts_by_finding.setdefault(Finding(found["level"], found["message"], found["remedy"]), []).append(host)
+        if goal.wants_other_code(host) and not survey["target_location"]:
+            variable = goal.cloud.settings[host]["layout_data"]["target_variable"]
+            lacking = _fail(f"Nothing says where Cinder {goal.settings['release']} is.", f"Set rollout_{variable}.")
+            hosts_by_finding.setdefault(lacking, []).append(host)
+    for finding, hosts in hosts_by_finding.items():
+        yield finding._replace(message=f"On {some(hosts)}: {finding.message}")
 
 
 CHECKS: dict[str, Callable[[Goal, Json], Findings]] = {
@@ -310,5 +330,5 @@ CHECKS: dict[str, Callable[[Goal, Json], Findings]] = {
     "pins": pins,
     "add-on fit": addon,
     "drop-in": drop_in,
-    "paths": paths,
+    "layout": layout,
 }

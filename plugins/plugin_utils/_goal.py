@@ -108,6 +108,12 @@ class Goal:
         found = [survey["active"], survey["target"]]
         return next((one for one in found if one and one["location"] == self.code[host]["location"]), None)
 
+    def wants_other_code(self, host: str) -> bool:
+        named = self.cloud.settings[host]["layout_data"]["target_is_named"]
+        return self.release is not None and (
+            named or not self.release.admits(self.cloud.hosts[host]["active"]["version"])
+        )
+
     def is_done(self, work: str) -> bool:
         return bool(self.cloud.marks.get(f"done:{work}") == self.key)
 
@@ -124,9 +130,7 @@ class Goal:
 
     def _location(self, host: str) -> str:
         survey = self.cloud.hosts[host]
-        if self.release is None or self.release.admits(survey["active"]["version"]):
-            return str(survey["active"]["location"])
-        return str(survey["target"]["location"] if survey["target"] else survey["target_location"])
+        return str((self.wants_other_code(host) and survey["target_location"]) or survey["active"]["location"])
 
     def _oldest_code(self, host: str) -> Json:
         survey = self.cloud.hosts[host]

@@ -16,9 +16,16 @@ PREFIX = "rollout_"
 CLOUD_WIDE = ("release", "addon_state", "hold", "allow_downtime", "allow_untested_release")
 POSITIVE = ("drain_timeout", "start_timeout")
 PATHS = ("dump_dir", "drop_in_dir", "addon_root", "haproxy_socket", "venv_root", "venv_link")
+CONTROLLER_FILES = (
+    "api_ca_cert",
+    "balancer_drain_tasks",
+    "balancer_restore_tasks",
+    "custom_stage_tasks",
+    "custom_activate_tasks",
+)
 
 
-def normalise(raw: Json, options: Json) -> Json:
+def normalise(raw: Json, options: Json, preset: Json | None = None) -> Json:
     """One host's `rollout_*` variables, with defaults and without the prefix. An empty value means unset."""
     for name in raw:
         if name not in options and not name.startswith("rollout_repair_"):
@@ -31,7 +38,7 @@ def normalise(raw: Json, options: Json) -> Json:
         name: {key: value for key, value in option.items() if key != "description"} for name, option in options.items()
     }
     result = ArgumentSpecValidator(spec).validate(
-        {name: value for name, value in given.items() if value not in ("", None)}
+        {name: value for values in (preset or {}, given) for name, value in values.items() if value not in ("", None)}
     )
     if result.error_messages:
         raise RolloutError(f"Correct this variable: {result.error_messages[0]}")
@@ -77,18 +84,6 @@ def check_groups(groups: Mapping[str, list[str]], variables: Mapping[str, object
         )
 
 
-def layout(template: Json, settings: Json, kinds: list[str]) -> Json:
-    """Fill a layout's data in for one host."""
-    values = {**settings, "location": "{location}", "program": "{program}"}
-    units = {**template["units"], **settings["units"]}
-    return {
-        "units": {kind: units[kind] for kind in KINDS if kind in kinds},
-        "active": template["active"].format_map(values),
-        "target": settings["release"] and template["target"].format_map(values),
-        "program": [part.format_map(values) for part in template["program"]],
-    }
-
-
 def _tidy(name: str, value: object, option: Json) -> object:
     # Settings appear in verbose output and in process lists, so they may hold no secret.
     if isinstance(value, dict) and option["type"] != "dict":
@@ -112,5 +107,7 @@ def _check_ranges(settings: Json) -> None:
         settings[name] = settings[name].rstrip("/")
     if unknown := set(settings["units"]) - set(KINDS):
         raise RolloutError(f"{PREFIX}units names {', '.join(sorted(unknown))}. Its keys are {', '.join(KINDS)}.")
+    if bool(settings["balancer_drain_tasks"]) != bool(settings["balancer_restore_tasks"]):
+        raise RolloutError(f"Set both {PREFIX}balancer_drain_tasks and {PREFIX}balancer_restore_tasks, or neither.")
     settings["config_args"] = [word for given in settings["config_args"] for word in given.split("=", 1)]
     settings["give_up"] = [job.lower() for job in settings["give_up"]]

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 from .._common import Json, RolloutError
@@ -20,12 +18,6 @@ def staged_builds(site: Site) -> list[str]:
     return sorted(path.parent.name for path in Path(site.addon_root).glob(f"[!.]*/{PACKAGE}"))
 
 
-def active_build(site: Site) -> str | None:
-    drop_in = Path(site.drop_in)
-    match = drop_in.exists() and re.search(r"add-on build (\w+)", drop_in.read_text(encoding="utf-8"))
-    return match[1] if match else None
-
-
 def stage(site: Site, _agent: agents.Agent, build: str, location: str) -> Json:
     final = Path(site.addon_root, build)
     if final.exists():
@@ -33,7 +25,7 @@ def stage(site: Site, _agent: agents.Agent, build: str, location: str) -> Json:
     partial = final.with_name(f".{build}")
     shutil.rmtree(partial, ignore_errors=True)
     unpack(site.addon_files, partial)
-    subprocess.run([*site.argv("python", location), "-m", "compileall", "-q", "-d", final, partial], check=True)
+    site.store.compile(partial, final, location)
     partial.rename(final)
     return {}
 
@@ -47,7 +39,7 @@ def configure(site: Site, build: str | None) -> bool:
 
 
 def call(site: Site, agent: agents.Agent, args: list[str]) -> Json:
-    answer: Json = agent("addon", files=site.addon_files, args=[*site.config_args_of(site.first_kind), *args])
+    answer: Json = agent("addon", files=site.addon_files, args=[*site.store.config_args(site.first_kind), *args])
     if "error" in answer:
         raise RolloutError(f"The add-on's `{' '.join(args)}` failed: {answer['error']}")
     return answer

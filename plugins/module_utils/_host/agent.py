@@ -56,10 +56,11 @@ class Agent:
 @contextmanager
 def started(site: Site, location: str | None = None) -> Iterator[Agent]:
     payload = Path(__loader__.archive).read_bytes()  # type: ignore[name-defined]
-    arguments = [str(len(payload)), site.first_kind, *site.config_args_of(site.first_kind)]
-    argv = [*site.argv("python", location), "-c", BOOTSTRAP, *arguments]
+    arguments = [str(len(payload)), site.first_kind, *site.store.config_args(site.first_kind)]
     with tempfile.TemporaryFile() as log:
-        process = site.spawn(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+        process = site.run_program(
+            "python", ["-c", BOOTSTRAP, *arguments], location, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
+        )
         try:
             agent = Agent(process, log)
             agent.send(payload)

@@ -93,9 +93,10 @@ class _Drain:
         return unguarded + self._idle(guarded)
 
     def _start(self, services: list[Json], overrides: ExitStack) -> None:
-        patience = {self.site.units[service["kind"]]: self._stop_seconds(service) for service in services}
+        patience = {service["kind"]: self._stop_seconds(service) for service in services}
         if patience:
-            overrides.enter_context(units.stopping_gently(patience))
+            gentle = {self.site.units[kind]: self.site.store.gentle_stop(kind, wait) for kind, wait in patience.items()}
+            overrides.enter_context(units.overridden(gentle))
         for service in services:
             restart = Restart(self.site, self.agent, service, self.expect, self.give_up, self.start_timeout)
             restart.begin(self.progress[service["kind"]])

@@ -8,28 +8,20 @@ from pathlib import Path
 
 from .._common import Json, RolloutError, binary
 
-# Present while an install is under way, so that a killed one is not taken for a whole one.
-UNFINISHED = ".rollout-unfinished"
 
-
-def packages_directory(location: Path) -> Path | None:
-    return next(location.glob("lib/python3*/site-packages"), None)
-
-
-def identify(packages: Path) -> Json | None:
+def version(packages: Path) -> str | None:
+    """Of the Cinder in a site-packages directory."""
     cinder = next(iter(metadata.distributions(name="cinder", path=[str(packages)])), None)
-    return {"location": str(packages.parents[2]), "version": cinder.version} if cinder else None
+    return cinder.version if cinder else None
 
 
-def describe(location: str) -> Json | None:
-    place = Path(location).resolve()
-    packages = packages_directory(place)
-    identity = packages and not (place / UNFINISHED).exists() and identify(packages)
-    if not (packages and identity):
+def describe(packages: Path, location: str) -> Json | None:
+    if not (found := version(packages)):
         return None
     source = packages / "cinder"
     return {
-        **identity,
+        "location": location,
+        "version": found,
         "rpc": {
             binary(kind): _last(r"RPC_API_VERSION = .([\d.]+)", source / kind / "rpcapi.py")
             for kind in ("scheduler", "volume", "backup")

@@ -64,7 +64,9 @@ def _failure(what: str, exit_code: int, output: str, lines: int = 15) -> Rollout
 
 
 def _call(site: Site, location: str, program: str, *args: str) -> tuple[int, str]:
-    argv = [*site.argv(program, location), *site.config_args_of(site.first_kind), *args]
-    process = site.spawn(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    words = [*site.store.config_args(site.first_kind), *args]
+    process = site.run_program(
+        program, words, location, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
     output = process.communicate()[0]
     return process.returncode, output

@@ -1,4 +1,4 @@
-"""The edge that every private host module shares: arguments in, one function called, result or error out."""
+"""How a module that needs Cinder's Python, and perhaps the lease, gets them."""
 
 from __future__ import annotations
 
@@ -8,29 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Callable
 
-from ansible.module_utils.basic import AnsibleModule
-
-from .._common import Json, RolloutError
+from .._common import Json
 from . import agent as agents
+from .edge import run
 from .site import Site
 
 SITE = {"site": {"type": "dict", "required": True}}
-
-
-class _Module(AnsibleModule):
-    def log(self, msg: str, log_args: Json | None = None) -> None:
-        # The arguments may hold the add-on's whole source, which does not belong in the host's journal.
-        super().log(msg[:200])
-
-
-def run(spec: Json, function: Callable[..., Json], *, read_only: bool = False) -> None:
-    module = _Module(argument_spec=spec, supports_check_mode=read_only)
-    os.umask(0o022)  # Cinder's user must be able to read what root installs.
-    try:
-        result = function(**module.params)
-    except (RolloutError, OSError) as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(**result)
 
 
 def observe(spec: Json, function: Callable[..., Json], *, read_only: bool = True) -> None:

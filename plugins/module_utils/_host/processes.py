@@ -8,21 +8,27 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from .._common import Json
-from . import installs
-
 PACKAGES_DIRECTORY = re.compile(r" (/.*/(?:site|dist)-packages)/")
 # A process that has loaded the add-on keeps this file open.
 ADDON_FILE = re.compile(r"/([^/]+)/cinder_backup_status/__init__\.py")
 
 
-def code(pid: int) -> Json:
-    """The Cinder and the add-on build in a process or its workers."""
-    members = [pid, *descendants(pid)] if pid else []
-    mapped = {directory for member in members for directory in PACKAGES_DIRECTORY.findall(_read(member, "maps"))}
-    cinders = [found for directory in sorted(mapped) if (found := installs.identify(Path(directory)))]
-    builds = [match[1] for member in members for name in _open_files(member) if (match := ADDON_FILE.search(name))]
-    return {**(cinders[0] if cinders else {"location": None, "version": None}), "addon": builds[0] if builds else None}
+def packages_directories(pid: int) -> list[Path]:
+    """Those from which a process or its workers have loaded code, as they see them."""
+    mapped = {found for member in _family(pid) for found in PACKAGES_DIRECTORY.findall(_read(member, "maps"))}
+    return [Path(directory) for directory in sorted(mapped)]
+
+
+def addon_build(pid: int) -> str | None:
+    names = (name for member in _family(pid) for name in _open_files(member))
+    return next((match[1] for name in names if (match := ADDON_FILE.search(name))), None)
+
+
+def option_overrides(pid: int) -> dict[str, str]:
+    """The [DEFAULT] options that a process has in its environment, which beats every file."""
+    return {
+        name.lower(): value for name, value in re.findall(r"(?:^|\0)OS_DEFAULT__(\w+)=([^\0]*)", _read(pid, "environ"))
+    }
 
 
 def descendants(pid: int) -> list[int]:
@@ -52,6 +58,10 @@ def send(pid: int, signal_number: int) -> None:
     if pid:
         with suppress(ProcessLookupError):
             os.kill(pid, signal_number)
+
+
+def _family(pid: int) -> list[int]:
+    return [pid, *descendants(pid)] if pid else []
 
 
 def _stat(pid: int) -> list[str]:

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import http.client
+import ssl
 import urllib.error
 import urllib.request
 
 from .._common import Json, binary
 from .agent import Agent
+from .site import Site
 
 CALL_SECONDS = 2
 
 
-def answers(agent: Agent, api_url: str, service: Json) -> bool:
+def answers(agent: Agent, site: Site, service: Json) -> bool:
     """A real request to this very service: HTTP for an API, an RPC round trip for the others."""
     if service["kind"] == "api":
-        return api_answers(api_url)
+        return api_answers(site)
     return all(agent("answers", kind=service["kind"], host=host, timeout=CALL_SECONDS) for host in service["row_hosts"])
 
 
-def api_answers(url: str) -> bool:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+def api_answers(site: Site) -> bool:
+    trusting = ssl.create_default_context(cadata=site.api_ca) if site.api_ca else None
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trusting))
     try:
-        direct.open(url, timeout=10).close()
+        direct.open(site.api_url, timeout=10).close()
     except urllib.error.HTTPError as reply:
         return reply.code == http.HTTPStatus.MULTIPLE_CHOICES  # How Cinder lists its versions.
     except (OSError, http.client.HTTPException):

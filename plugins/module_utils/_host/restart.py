@@ -19,6 +19,7 @@ class Restart:
         self.event: Json = {}
         self._site, self._agent, self._expect, self._give_up, self._timeout = site, agent, expect, give_up, timeout
         self._old = units.show(site.units[self.kind])
+        self._old_pid = site.store.pid(self.kind)
         self._phase = "stopping"
         self._invocation = ""
         self._heartbeats: dict[str, int] = {}
@@ -33,7 +34,7 @@ class Restart:
         self.event = event
         if self._old.running and self.kind != "api":
             # An idle listener polls ever more slowly and notices a stop seconds late. A call wakes it.
-            proof.answers(self._agent, self._site.api_url, self.service)
+            proof.answers(self._agent, self._site, self.service)
         self.event["signalled"] = time.time()
         if self._old.state in ("failed", "activating"):  # A crash loop uses up the unit's start limit.
             units.systemctl("reset-failed", self._old.name)
@@ -67,8 +68,8 @@ class Restart:
         if self.kind != "volume" or time.time() - self.event["signalled"] < self.service["grace"] / 2:
             return
         jobs = jobs_of("volume", self.service["row_hosts"], self._agent("jobs", kinds=["volume"]), self._give_up)
-        working = jobs and processes.descendants(self._old.pid)
-        processes.send(self._old.pid, signal.SIGSTOP if working else signal.SIGCONT)
+        working = jobs and processes.descendants(self._old_pid)
+        processes.send(self._old_pid, signal.SIGSTOP if working else signal.SIGCONT)
         time.sleep(0.5)
 
     def _problem(self, unit: units.Unit) -> str | None:
@@ -81,10 +82,10 @@ class Restart:
         return f"it sent no heartbeat within {self._timeout} s, so its driver probably failed to start"
 
     def _await_answer(self, unit: units.Unit) -> None:
-        if not proof.answers(self._agent, self._site.api_url, self.service):
+        if not proof.answers(self._agent, self._site, self.service):
             return
         self.event["answered"] = time.time()
-        loaded = processes.code(unit.pid)
+        loaded = self._site.store.loaded(self.kind)
         if any(loaded[key] != self._expect[key] for key in ("location", "addon")):
             problem = f"it runs {_code(loaded)}, not {_code(self._expect)}; check its unit and the drop-in"
             self._finish("failed", problem=problem, log=units.log_tail(unit.name, self.event["signalled"]))
@@ -101,8 +102,8 @@ class Restart:
         Each of them has that request before this call, and the scheduler has their reports before the next.
         """
         for host in self.service["backup_hosts"]:
-            proof.answers(self._agent, "", {"kind": "backup", "row_hosts": [host]})
-        proof.answers(self._agent, "", self.service)
+            proof.answers(self._agent, self._site, {"kind": "backup", "row_hosts": [host]})
+        proof.answers(self._agent, self._site, self.service)
 
     def _finish(self, outcome: str, **details: str) -> None:
         self.event.update(outcome=outcome, ended=time.time(), **details)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,10 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._common import RolloutError, last_lines
-from . import processes
 
-# Under the default KillMode, cinder-volume's workers get a second SIGTERM and die in the middle of their work.
-GENTLE_STOP = "[Service]\nKillMode=mixed\nTimeoutStopSec={seconds}\n"
 RUNTIME, OVERRIDE = "/run/systemd/system", "zz-rollout-cinder.conf"
 PROPERTIES = "Id,LoadState,ActiveState,MainPID,InvocationID,ExecStart,Job"
 
@@ -46,20 +42,13 @@ def show(name: str) -> Unit:
     )
 
 
-def config_args(name: str) -> list[str]:
-    """The configuration flags that the service was given, in their order."""
-    unit = show(name)
-    command = processes.command_line(unit.pid) or unit.command
-    return [word for pair in re.findall(r"(--config-(?:file|dir))[= ]([^\s;'\"]+)", command) for word in pair]
-
-
 @contextmanager
-def stopping_gently(seconds_by_unit: dict[str, int]) -> Iterator[None]:
-    """Override how the units stop, until the block ends or the host reboots."""
-    files = {Path(RUNTIME, f"{show(name).name}.d", OVERRIDE): seconds for name, seconds in seconds_by_unit.items()}
-    for file, seconds in files.items():
+def overridden(text_by_unit: dict[str, str]) -> Iterator[None]:
+    """Override the units' settings, until the block ends or the host reboots."""
+    files = {Path(RUNTIME, f"{show(name).name}.d", OVERRIDE): text for name, text in text_by_unit.items()}
+    for file, text in files.items():
         file.parent.mkdir(exist_ok=True)
-        file.write_text(GENTLE_STOP.format(seconds=seconds))
+        file.write_text(text)
     systemctl("daemon-reload")
     try:
         yield

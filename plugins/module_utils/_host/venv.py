@@ -9,9 +9,10 @@ from importlib import metadata
 from pathlib import Path
 
 from .._common import Json, RolloutError, last_lines
-from . import addon, files, installs
+from . import addon, files
 from .agent import Agent
 from .site import Site
+from .stores import directories
 
 PATH_FILE = "cinder-backup-status.pth"
 
@@ -26,9 +27,9 @@ def stage(
     find_links: str | None,
     packages: list[str],
 ) -> Json:
-    if installs.describe(location):
+    if site.store.describe(location):
         return {"changed": False}
-    target, running = Path(location), Path(site.active).resolve()
+    target, running = Path(location), Path(site.store.active())
     _claim(target)
     settings = (running / "pyvenv.cfg").read_text(encoding="utf-8")
     shares_system = re.search(r"include-system-site-packages\s*=\s*true", settings)
@@ -43,16 +44,16 @@ def stage(
     install += ["--no-index", "--find-links", find_links] if find_links else []
     _run([str((running / "bin/python").resolve()), "-m", "venv", *flags, location])
     _run([*install, "--", requirement, *extra_packages(running), *packages])
-    (target / installs.UNFINISHED).unlink()
+    (target / directories.UNFINISHED).unlink()
     return {}
 
 
 def activate(site: Site, _agent: Agent, location: str, build: str | None) -> Json:
     """The order keeps the drop-in from ever naming code that the next start cannot import."""
-    packages = installs.packages_directory(Path(location))
+    packages = directories.packages_directory(Path(location))
     if packages is None:
         raise RolloutError(f"{location} is gone. Put that environment back, then run again.")
-    path_file, link = packages / PATH_FILE, Path(site.active)
+    path_file, link = packages / PATH_FILE, Path(site.layout["link"])
     if build:
         entry = f"{Path(site.addon_root, build)}\n"
         changes = [files.put(path_file, entry), files.link(link, Path(location)), addon.configure(site, build)]
@@ -63,7 +64,7 @@ def activate(site: Site, _agent: Agent, location: str, build: str | None) -> Jso
 
 def extra_packages(location: Path) -> list[str]:
     """What the site added beside Cinder, such as database and storage drivers: whatever nothing else always needs."""
-    installed = list(metadata.distributions(path=[str(installs.packages_directory(location))]))
+    installed = list(metadata.distributions(path=[str(directories.packages_directory(location))]))
     needed = {_name(line) for package in installed for line in package.requires or [] if "extra" not in _marker(line)}
     return sorted({_name(package.metadata["Name"]) for package in installed} - needed - {"cinder", "pip"})
 
@@ -78,7 +79,7 @@ def _marker(requirement: str) -> str:
 
 def _claim(target: Path) -> None:
     """Start from an empty directory, clearing only what an earlier attempt left."""
-    unfinished = target / installs.UNFINISHED
+    unfinished = target / directories.UNFINISHED
     leftovers = [entry for entry in target.glob("*") if entry != unfinished]
     if leftovers and not unfinished.exists():
         raise RolloutError(f"{target} exists but holds no Cinder. Move it away, then run again.")

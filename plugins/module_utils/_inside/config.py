@@ -10,8 +10,6 @@ from oslo_config import cfg
 from .._common import Json, RolloutError, binary
 
 DEFAULT_DIRECTORY = Path("/etc/cinder/cinder.conf.d")
-# Values of this option add up across files, so a site's own and the drop-in's do not collide.
-CUMULATIVE_OPTIONS = {"osapi_volume_extension"}
 
 
 def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) -> cfg.ConfigOpts:
@@ -36,14 +34,22 @@ def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) 
     return conf
 
 
-def describe(kind: str, config_args: list[str], drop_in: str, drop_in_options: list[str]) -> Json:
+def describe(
+    kind: str, config_args: list[str], environment: dict[str, str], drop_in: str, drop_in_options: dict[str, list[str]]
+) -> Json:
     conf = load(kind, config_args)
+    sources = {**_files(conf, Path(drop_in)), "The service's environment": {k: [v] for k, v in environment.items()}}
     return {
         "row_hosts": _row_hosts(kind, conf),
         "same_host_backups": conf.backup_use_same_host,
         "grace": conf.graceful_shutdown_timeout,
         "reads_drop_in": _reads(conf, Path(drop_in).parent, config_args),
-        "overrides": _overrides(conf, Path(drop_in), set(drop_in_options) - CUMULATIVE_OPTIONS),
+        "site_options": [
+            {"file": source, "option": option, "values": values}
+            for source, options in sources.items()
+            for option, values in options.items()
+            if option in drop_in_options
+        ],
     }
 
 
@@ -65,13 +71,14 @@ def _reads(conf: cfg.ConfigOpts, directory: Path, config_args: list[str]) -> boo
     return directory == DEFAULT_DIRECTORY and not directory.exists() and "--config-dir" not in config_args
 
 
-def _overrides(conf: cfg.ConfigOpts, drop_in: Path, options: set[str]) -> list[Json]:
+def _files(conf: cfg.ConfigOpts, drop_in: Path) -> Json:
+    """The [DEFAULT] section of each of the site's own files."""
     files = [Path(name) for name in conf.config_file]
     files += [file for directory in conf.config_dirs for file in sorted(Path(directory).glob("*.conf"))]
-    found = []
+    found = {}
     for file in files:
         sections: Json = {}
         if file.resolve() != drop_in.resolve():
             cfg.ConfigParser(str(file), sections).parse()
-        found += [{"option": option, "file": str(file)} for option in sections.get("DEFAULT", {}) if option in options]
+        found[str(file)] = sections.get("DEFAULT", {})
     return found

@@ -91,11 +91,23 @@ argument_specs:
       rollout_api_url:
         type: str
         description: Where an API host reaches its own API. Unset, it is port 8776 of the host's address, over HTTP.
+      rollout_api_ca_cert:
+        type: path
+        description: The CA certificate, on the controller, for an HTTPS rollout_api_url. Unset, the host's own CAs are used.
+      rollout_balancer_drain_tasks:
+        type: path
+        description: Your task file that takes an API host out of another kind of load balancer, and waits for its requests.
+      rollout_balancer_restore_tasks:
+        type: path
+        description: Your task file that puts an API host back in that load balancer, and waits until it gets requests.
       rollout_layout:
         type: str
-        choices: [venv]
-        default: venv
-        description: How Cinder is installed on the hosts.
+        choices: [venv, packages, containers, custom]
+        description: How Cinder is installed on the hosts. Unset, it is detected.
+      rollout_preset:
+        type: str
+        choices: [debian, ubuntu, rdo, kolla, openstack-ansible]
+        description: Whose names and paths the other variables default to. Unset, it is detected.
       rollout_units:
         type: dict
         default: {}
@@ -125,6 +137,9 @@ argument_specs:
         type: str
         default: /opt/cinder/current
         description: The symbolic link through which the units start the active release.
+      rollout_venv_target:
+        type: str
+        description: The target release's virtual environment, built already or not. Unset, it is under rollout_venv_root.
       rollout_venv_installer:
         type: str
         choices: [pip, uv]
@@ -142,3 +157,31 @@ argument_specs:
         elements: str
         default: []
         description: More packages for the new environment. Those that the site added to the running one are carried over.
+      rollout_package_version:
+        type: str
+        description: The target's exact package version. Unset, it is the repository's candidate for rollout_release.
+      rollout_image_tag:
+        type: str
+        description: The tag of the target release's images.
+      rollout_container_engine:
+        type: str
+        choices: [docker, podman]
+        description: What runs the containers. Unset, it is read from the units.
+      rollout_containers:
+        type: dict
+        default: {}
+        description: Container names that differ from the layout's, under the keys api, scheduler, volume and backup.
+      rollout_custom_stage_tasks:
+        type: path
+        description: Your task file that puts the target release beside the running one.
+      rollout_custom_activate_tasks:
+        type: path
+        description: Your task file that makes a host's next start use a given copy of the code.
+      rollout_custom_store:
+        type: str
+        choices: [directories, packages, images]
+        default: directories
+        description: How the hosts of the custom layout keep their code.
+      rollout_custom_target:
+        type: str
+        description: The directory, package version or image tag that your tasks deliver.

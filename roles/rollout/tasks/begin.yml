@@ -11,3 +11,19 @@
     _rollout_entered: []
     _rollout_waves: []
   run_once: true
+
+- name: Detect how Cinder is installed
+  rollout.cinder._detect:
+    signs: "{{ _rollout_context.signs[inventory_hostname] }}"
+  when: inventory_hostname in _rollout_context.cinder_hosts
+  register: _rollout_detected
+
+- name: Apply the layouts and presets
+  rollout.cinder._lay_out:
+  run_once: true
+  register: _rollout_begun
+
+- name: Keep the settings
+  ansible.builtin.set_fact:
+    _rollout_context: "{{ _rollout_begun.context }}"
+  run_once: true

@@ -1,7 +1,6 @@
 ---
 - name: Survey the Cinder hosts
   rollout.cinder._survey:
-    target: "{{ _rollout_own.layout_data.target }}"
     dump_dir: "{{ _rollout_own.dump_dir }}"
     with_database: "{{ inventory_hostname == _rollout_context.cinder_hosts[0] }}"
   when: inventory_hostname in _rollout_context.cinder_hosts

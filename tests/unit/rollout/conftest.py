@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from ansible_collections.rollout.cinder.plugins.module_utils import _controller
 from ansible_collections.rollout.cinder.plugins.plugin_utils import _planner, _settings
 from ansible_collections.rollout.cinder.plugins.plugin_utils._cloud import Cloud
 
@@ -28,6 +29,7 @@ class World:
             "sql": ["ALTER"],
             "stock_services": [],
         }
+        self.layout = {"target_is_named": False, "target_variable": "venv_target"}
         self.balancer = {"admin": True, "servers": []}
         for number in range(1, size + 1):
             self._add(f"c{number}", install(major), clustered)
@@ -49,7 +51,7 @@ class World:
                 "row_hosts": [] if kind == "api" else [name],
                 "same_host_backups": False,
                 "reads_drop_in": True,
-                "overrides": [],
+                "site_options": [],
             }
             if kind != "api":
                 cluster = "k@b" if clustered and kind == "volume" else None
@@ -57,11 +59,11 @@ class World:
         self.balancer["servers"].append({"backend": "cinder_api", "name": host, "up": True, "marked": False})
         self.hosts[host] = {
             "services": services,
-            "active": {**code, "addon": None, "switchable": True},
+            "active": {**code, "addon": None},
             "target": None,
             "target_location": None,
             "addon_builds": [],
-            "fixed_paths": [],
+            "obstacles": [],
             "can_dump": True,
             "free": dict.fromkeys(("release", "addon", "dump"), 2**40),
         }
@@ -92,10 +94,7 @@ class World:
 
     def cloud(self, **variables):
         base = _settings.normalise({f"rollout_{name}": value for name, value in variables.items()}, OPTIONS)
-        settings = {
-            host: {**base, "haproxy_server": host, "layout_data": {"active": "/r/current"}}
-            for host in (*self.hosts, "lb")
-        }
+        settings = {host: {**base, "haproxy_server": host, "layout_data": self.layout} for host in (*self.hosts, "lb")}
         for survey in self.hosts.values():
             survey["target_location"] = f"/r/{base['release']}"
         database = {"rows": self.rows, "marks": self.marks, "jobs": self.jobs, "addon": self.addon, "down_time": 60}
@@ -112,6 +111,7 @@ RUN = {
     "who": "op@desk",
     "since": "now",
     "build": "build",
+    "drop_in_options": _controller.drop_in_options(),
     "check_mode": False,
     "tags": ["all"],
     "forks": 5000,

@@ -1,6 +1,8 @@
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._common import PIN_HOST
 
+OBSTACLE = {"on": "switch", "level": "fail", "message": "In the way.", "remedy": "Move it."}
+OWN_MANAGER = {"file": "f", "option": "volume_manager", "values": ["site.Manager"]}
 HOLDER = {"id": "them", "action": "upgrade", "who": "night@shift", "pid": 7, "since": "then", "remaining": 30}
 
 
@@ -32,10 +34,9 @@ def test_a_healthy_cloud_passes(world):
         (lambda w: w.hosts["c2"]["free"].update(release=2**20), "fail", "1 MiB free for the release"),
         (lambda w: w.hosts["c1"]["free"].update(dump=0), "fail", "Make room for 1024 MiB"),
         (lambda w: w.hosts["c1"].update(can_dump=False), "fail", "no mysqldump"),
-        (lambda w: w.hosts["c3"].update(fixed_paths=["/etc/sudoers.d/cinder"]), "fail", "/etc/sudoers.d/cinder"),
-        (lambda w: w.hosts["c3"]["active"].update(switchable=False), "fail", "not a symbolic link"),
+        (lambda w: w.hosts["c3"].update(obstacles=[OBSTACLE]), "fail", "On c3: In the way."),
         (lambda w: w.seen("api", "c1").update(reads_drop_in=False), "fail", "rollout_drop_in_dir"),
-        (lambda w: w.seen("api", "c1").update(overrides=[{"file": "f", "option": "o"}]), "fail", "f on c1 sets o"),
+        (lambda w: w.seen("api", "c1").update(site_options=[OWN_MANAGER]), "fail", "f on c1 sets volume_manager"),
         (lambda w: w.balancer.update(admin=False), "fail", "level admin"),
         (lambda w: w.balancer["servers"].pop(), "fail", "no server for c3"),
         (lambda w: w.balancer.clear(), "warn", "no haproxy group"),

@@ -73,13 +73,12 @@ def test_the_packages_that_a_site_added_are_carried_over(tmp_path):
 
 def test_a_service_that_the_signal_silences_is_marked_for_a_restart(monkeypatch):
     monkeypatch.setattr(refresh, "PATIENCE_SECONDS", 0.1)
-    monkeypatch.setattr(refresh.units, "show", lambda _name: SimpleNamespace(pid=0))
     marks = {}
 
     def agent(operation, **args):
         return marks.update(args["marks"]) if operation == "mark" else args["kind"] == "volume"
 
-    site = SimpleNamespace(units={"volume": "v", "backup": "b"}, api_url="")
-    services = [{"kind": kind, "row_hosts": ["c1"], "stale_mark": kind} for kind in site.units]
+    site = SimpleNamespace(store=SimpleNamespace(pid=lambda _kind: 0))
+    services = [{"kind": kind, "row_hosts": ["c1"], "stale_mark": kind} for kind in ("volume", "backup")]
     assert refresh.refresh(site, agent, services) == {"silent": ["backup"]}
     assert marks == {"volume": None, "backup": "restart"}

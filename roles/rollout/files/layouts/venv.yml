@@ -1,10 +1,13 @@
 ---
-# Names in braces are settings without their prefix, except {location} and {program}, which the host fills in.
+# A name in braces is a setting, without its prefix.
+store: directories
+signs:
+  paths: ["{venv_link}/bin/cinder-manage"]
 units:
   api: cinder-api
   scheduler: cinder-scheduler
   volume: cinder-volume
   backup: cinder-backup
-active: "{venv_link}"
+link: "{venv_link}"
 target: "{venv_root}/{release}"
-program: ["{location}/bin/{program}"]
+target_variable: venv_target

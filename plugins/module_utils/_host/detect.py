@@ -1,0 +1,20 @@
+"""Which layouts and presets a host looks like."""
+
+from __future__ import annotations
+
+import re
+import socket
+from pathlib import Path
+
+from .._common import Json
+
+
+def look(signs: Json) -> Json:
+    system = re.findall(r"""(?m)^ID=["']?([\w.-]+)""", Path("/etc/os-release").read_text(encoding="utf-8"))
+    matches = [
+        name
+        for name, sign in signs.items()
+        if all(any(Path("/").glob(pattern.lstrip("/"))) for pattern in sign["paths"])
+        and ("systems" not in sign or set(system).intersection(sign["systems"]))
+    ]
+    return {"matches": matches, "hostname": socket.gethostname().partition(".")[0]}

@@ -1,0 +1,28 @@
+"""The data that the role `rollout` holds: its variables, the layouts and the presets."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from ..module_utils._common import Json
+from ..module_utils._controller import COLLECTION
+from ._layouts import Catalogue
+
+ROLE = COLLECTION / "roles/rollout"
+
+
+@cache
+def options() -> Json:
+    return dict(_read(ROLE / "meta/argument_specs.yml")["argument_specs"]["main"]["options"])
+
+
+def catalogue() -> Catalogue:
+    layouts, presets = (sorted(ROLE.glob(f"files/{kind}/*.yml")) for kind in ("layouts", "presets"))
+    return Catalogue({file.stem: _read(file) for file in layouts}, {file.stem: _read(file) for file in presets})
+
+
+def _read(file: Path) -> Json:
+    return dict(yaml.safe_load(file.read_text(encoding="utf-8")))
