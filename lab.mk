@@ -9,7 +9,8 @@ lab-up: lab-needs-root setup
 		$(call lab_option,STORAGE,storage) $(call lab_option,DATABASE,database) \
 		$(call lab_option,CLUSTERED,clustered) $(call lab_option,KILL_MODE,kill-mode) \
 		$(call lab_option,STOP_TIMEOUT,stop-timeout) $(call lab_option,BACKUP_RATE,backup-rate) \
-		$(call lab_option,LAYOUT,layout) $(call lab_option,HOSTS,hosts) $(call lab_option,PRESTAGED,prestaged)
+		$(call lab_option,LAYOUT,layout) $(call lab_option,HOSTS,hosts) $(call lab_option,PRESTAGED,prestaged) \
+		$(call lab_option,SHAPE,shape) $(call lab_option,TLS,tls)
 
 lab-reset lab-down: lab-%: lab-needs-root setup
 	@$(LAB) $*

@@ -33,6 +33,8 @@ def parser() -> argparse.ArgumentParser:
     up.add_argument("--layout", dest="layout_name", choices=layouts.names(), help="how Cinder is installed")
     counts = range(1, len(topology.CINDER) + 1)
     up.add_argument("--hosts", dest="host_count", type=int, choices=counts, help="the number of Cinder hosts")
+    up.add_argument("--shape", choices=["together", *topology.PLACEMENTS], help="which host runs what")
+    up.add_argument("--tls", choices=["yes", "no"], help="whether Keystone and Cinder serve TLS, with a private CA")
     up.add_argument("--prestaged", choices=["yes", "no"], help="whether the hosts already have the target release")
 
     commands.add_parser("up", parents=[up], help="start a new lab in place of any other")
@@ -48,7 +50,7 @@ def parser() -> argparse.ArgumentParser:
 
 def chosen_options(arguments: argparse.Namespace) -> Options:
     chosen = {name: value for name, value in vars(arguments).items() if name != "command"}
-    for name in chosen.keys() & {"clustered", "prestaged"}:
+    for name in chosen.keys() & {"clustered", "prestaged", "tls"}:
         chosen[name] = chosen[name] == "yes"
     return Options(**chosen)
 

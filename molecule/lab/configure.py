@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 
-from lab import credentials, paths, releases, topology
+from lab import certificates, credentials, paths, releases, topology
 from lab.options import Options
 from lab.topology import Host
 
@@ -23,10 +23,12 @@ def access_files(options: Options) -> None:
 def host_files(host: Host, options: Options) -> None:
     for role in ["common", host.role, *(["ceph"] if options.storage == "ceph" else [])]:
         render(role, host.root, options, host=host, machine_id=uuid.uuid4().hex)
+    if options.tls:
+        certificates.install(host.root)
     if host.role == "cinder":
         options.layout.write_files(host, options)
-    elif not options.layout.balancer_socket.startswith(("/run/", "/var/run/")):
-        (host.root / options.layout.balancer_socket.lstrip("/")).parent.mkdir(parents=True, exist_ok=True)
+    elif host in options.balancers and not options.socket(host).startswith(("/run/", "/var/run/")):
+        (host.root / options.socket(host).lstrip("/")).parent.mkdir(parents=True, exist_ok=True)
 
 
 def _inventory_variables(options: Options) -> dict[str, object]:
@@ -39,6 +41,8 @@ def _inventory_variables(options: Options) -> dict[str, object]:
         "rollout_clouds_file": str(paths.CLOUDS),
         "rollout_release": options.target,
         "rollout_allow_untested_release": options.target not in releases.REAL or None,
+        "rollout_api_url": "https://{{ ansible_host }}:8776/" if options.tls else None,
+        "rollout_api_ca_cert": str(certificates.ca()) if options.tls else None,
         **options.layout.variables(options),
     }
     return {name: value for name, value in variables.items() if value is not None}
@@ -64,7 +68,10 @@ def fill(template: str, options: Options, **variables: object) -> str:
         options=options,
         paths=paths,
         layout=options.layout,
+        topology=topology,
         infra=topology.INFRA,
+        tls_directory=f"/{certificates.ON_HOSTS}",
+        ca=certificates.ca() if options.tls else None,
         cinder_hosts=options.cinder_hosts,
         password=credentials.password(),
         ssh_key=credentials.ssh_key(),

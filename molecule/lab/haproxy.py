@@ -10,15 +10,26 @@ from lab.topology import Host
 
 
 def servers(balancer: Host = topology.INFRA) -> list[dict[str, str]]:
-    socket = Options.of_running_lab().layout.balancer_socket
+    socket = Options.of_running_lab().socket(balancer)
     table = hosts.ssh(balancer, "socat", "-", socket, stdin="show stat -1 4 -1\n")
     return list(csv.DictReader(table.removeprefix("# ").splitlines()))
 
 
-def healthy(backend: str, balancer: Host = topology.INFRA) -> set[str]:
-    """The servers that are up and passed their last check. A server starts as up, before any check."""
-    return {
-        row["svname"]
-        for row in servers(balancer)
-        if (row["pxname"], row["status"], row["check_status"]) == (backend, "UP", "L7OK")
-    }
+def api_servers(options: Options) -> dict[str, list[dict[str, str]]]:
+    """Each API host's servers, in every backend of every HAProxy."""
+    found: dict[str, list[dict[str, str]]] = {}
+    for balancer in options.balancers:
+        suffixes = options.backends(balancer)
+        for row in servers(balancer):
+            if row["pxname"] in suffixes:
+                found.setdefault(row["svname"].removesuffix(suffixes[row["pxname"]]), []).append(row)
+    return found
+
+
+def is_healthy(server: dict[str, str]) -> bool:
+    """Up, and its last check passed. A server starts as up, before any check."""
+    return (server["status"], server["check_status"]) == ("UP", "L7OK")
+
+
+def healthy(backend: str) -> set[str]:
+    return {row["svname"] for row in servers() if row["pxname"] == backend and is_healthy(row)}

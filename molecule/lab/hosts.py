@@ -72,5 +72,15 @@ def _nspawn(host: Host) -> list[str]:
         f"--bind-ro={paths.WHEELHOUSE}:/srv/wheels",
         f"--bind={paths.SHARED}:/srv/shared",
         "--bind=/dev/fuse",
-        *(Options.of_running_lab().layout.nspawn_flags(host) if host.role == "cinder" else []),
+        *(_layout_flags(host) if host.role == "cinder" else []),
     ]
+
+
+def _layout_flags(host: Host) -> list[str]:
+    layout = Options.of_running_lab().layout
+    binds = []
+    for inside in layout.plain_directories:
+        outside = host.directory / "plain" / inside.lstrip("/")
+        outside.mkdir(parents=True, exist_ok=True)
+        binds.append(f"--bind={outside}:{inside}")
+    return [*binds, *layout.nspawn_flags(host)]

@@ -50,6 +50,7 @@ def up(options: Options) -> None:
         hosts.ssh(topology.INFRA, "timeout", "180", "create-ceph-cluster")
 
     say(f"Starting Cinder {options.source}")
+    services.register(options)
     in_parallel(lambda host: options.layout.prepare(host, options), options.cinder_hosts)
     services.start(options)
     say("The lab is up")
@@ -83,6 +84,7 @@ def build(options: Options) -> dict[str, list[Path]]:
         databases = images.databases(keystone.result(), schema)
     return {
         "infra": [*system.result(), keystone.result(), databases],
+        "balancer": system.result(),
         "galera": [*system.result(), databases],
         "cinder": cinder.result(),
     }

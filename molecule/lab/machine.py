@@ -15,6 +15,7 @@ TOOLS = {
     "systemd-nspawn": "systemd-container",
     "ip": "iproute2",
     "ssh": "openssh-client",
+    "openssl": "openssl",
     "gcc": "gcc",  # A few of Cinder's dependencies have no wheel.
     "/usr/include/stdio.h": "libc6-dev",
     f"{sysconfig.get_path('include')}/Python.h": "python3-dev",

@@ -9,10 +9,19 @@ from keystoneauth1.exceptions import ClientException
 from keystoneauth1.identity import v3
 from keystoneauth1.session import Session
 
-from lab import credentials, haproxy, hosts, topology
+from lab import certificates, credentials, haproxy, hosts, topology
 from lab.options import Options
 from lab.shell import LabError, in_parallel, wait_for
 from lab.topology import Host
+
+
+def register(options: Options) -> None:
+    """Correct the cached catalog, before Keystone has read it."""
+    statements = [
+        f"UPDATE endpoint SET url = '{url}' WHERE url LIKE '%:{port}/v3';"
+        for port, url in ((5000, options.auth_url), (8776, options.endpoints[0]))
+    ]
+    hosts.ssh(topology.INFRA, "mariadb", "keystone", stdin="".join(statements))
 
 
 def start(options: Options) -> None:
@@ -25,7 +34,7 @@ def start(options: Options) -> None:
 
 
 def _wait_until_serving(options: Options, host: Host, services: list[str]) -> None:
-    cloud = _admin()
+    cloud = _admin(options)
 
     def serving() -> bool:
         return all(_answers(options, cloud, host, f"cinder-{service}") for service in services)
@@ -37,32 +46,33 @@ def _wait_until_serving(options: Options, host: Host, services: list[str]) -> No
 
 
 def _enable(options: Options, host: Host, services: list[str]) -> None:
-    hosts.ssh(host, "systemctl", "enable", "--now", *map(options.layout.unit, services))
+    hosts.ssh(host, "systemctl", "enable", "--now", *(options.layout.unit_on(host, name) for name in services))
 
 
 def _answers(options: Options, cloud: Adapter, host: Host, binary: str) -> Any:
-    if binary == "cinder-api":
-        return all(host.name in haproxy.healthy(backend) for backend in options.layout.backends)
-    # get-log is a real RPC call. A service's row reads up before its queue exists.
-    server = f"{host.name}@lab" if binary == "cinder-volume" else host.name
+    if binary == "cinder-api" and options.balancers:
+        return all(map(haproxy.is_healthy, haproxy.api_servers(options)[host.name]))
     try:
-        answer = cloud.put(
-            "/os-services/get-log", json={"binary": binary, "server": server, "prefix": "cinder.service"}
-        )
+        if binary == "cinder-api":
+            return cloud.get("/os-services").ok
+        # get-log is a real RPC call. A service's row reads up before its queue exists.
+        servers = [f"{host.name}@{backend}" for backend in options.zones] if binary == "cinder-volume" else [host.name]
+        asked = [{"binary": binary, "server": server, "prefix": "cinder.service"} for server in servers]
+        return all(cloud.put("/os-services/get-log", json=body).json()["log_levels"] for body in asked)
     except ClientException as error:
         raise LabError(str(error)) from error
-    return answer.json()["log_levels"]
 
 
-def _admin() -> Adapter:
+def _admin(options: Options) -> Adapter:
     login = v3.Password(
-        f"http://{topology.INFRA.address}:5000/v3",
+        options.auth_url,
         username="admin",
         password=credentials.password(),
         project_name="admin",
         user_domain_id="default",
         project_domain_id="default",
     )
-    session = Session(login, timeout=4, additional_headers={"OpenStack-API-Version": "volume 3.32"})
+    verify = str(certificates.ca()) if options.tls else True
+    session = Session(login, timeout=4, verify=verify, additional_headers={"OpenStack-API-Version": "volume 3.32"})
     session.session.trust_env = False  # The machine's HTTP proxy cannot reach the lab.
-    return Adapter(session, endpoint_override=f"http://{topology.INFRA.address}:8776/v3")
+    return Adapter(session, endpoint_override=options.endpoints[0])

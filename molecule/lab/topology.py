@@ -45,4 +45,16 @@ class Host:
 INFRA = Host("infra", 10, "infra")
 CINDER = [Host(f"cinder{n}", 10 + n, "cinder") for n in range(1, 7)]
 GALERA = [Host(f"db{n}", 20 + n, "galera") for n in (1, 2, 3)]
-BY_NAME = {host.name: host for host in (INFRA, *CINDER, *GALERA)}
+SECOND_BALANCER = Host("lb2", 30, "balancer")
+BY_NAME = {host.name: host for host in (INFRA, *CINDER, *GALERA, SECOND_BALANCER)}
+
+# The services of each Cinder host, where they do not all run everything.
+PLACEMENTS = {
+    "spread": [["api", "scheduler"]] * 2 + [["volume"]] * 2 + [["backup"]] * 2,
+    "all-in-one": [["api", "scheduler", "volume"]],
+}
+# In a spread lab: the zone of each volume backend, and of the backup service that is not in the first.
+ZONES = {"lab": "nova", "lab-west": "west"}
+WEST_BACKUP_HOST = CINDER[5]
+# As a container engine keeps a named volume.
+VOLUME_SOCKET = "/var/lib/docker/volumes/haproxy_socket/_data/haproxy.sock"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable
 from typing import Any
@@ -9,9 +10,9 @@ from typing import Any
 from openstack.config import OpenStackConfig
 from requests import Response
 
-from lab import paths, topology
+from lab import paths
+from lab.options import Options
 
-ENDPOINT = f"http://{topology.INFRA.address}:8776/v3"
 STOCK_VERSION = "volume 3.71"
 ADDON_VERSION = "volume 3.71, backup-status 1.0"
 REQUEST_TIMEOUT = 120
@@ -33,19 +34,29 @@ class JobFailed(Exception):
 
 
 class Cloud:
-    """One account of the lab: `lab`, `lab-member` or `lab-nova`. With `addon`, it asks for the add-on's API version."""
+    """One account of the lab: `lab`, `lab-member` or `lab-nova`. With `addon`, it asks for the add-on's API version.
+
+    Its requests take turns among the ways in to the API.
+    """
 
     def __init__(self, name: str = "lab", *, addon: bool = False, job_timeout: float = 300) -> None:
         self.session = OpenStackConfig(config_files=[str(paths.CLOUDS)], load_envvars=False).get_one(name).get_session()
         self.session.session.trust_env = False  # The machine's HTTP proxy cannot reach the lab.
         self.version = ADDON_VERSION if addon else STOCK_VERSION
         self.job_timeout = job_timeout
+        self._endpoints = itertools.cycle(Options.of_running_lab().endpoints)
 
     def request(self, method: str, path: str, json: object = None, *, version: str = "", **extra: Any) -> Response:
         """Send one request, and return the response whatever its status."""
         headers = {"OpenStack-API-Version": version or self.version, **extra.pop("headers", {})}
         return self.session.request(
-            ENDPOINT + path, method, json=json, headers=headers, raise_exc=False, timeout=REQUEST_TIMEOUT, **extra
+            next(self._endpoints) + path,
+            method,
+            json=json,
+            headers=headers,
+            raise_exc=False,
+            timeout=REQUEST_TIMEOUT,
+            **extra,
         )
 
     def call(self, method: str, path: str, json: object = None, **extra: Any) -> Any:

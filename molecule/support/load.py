@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from lab.options import Options
 from support.cloud import ApiError, Cloud
 from support.hosts import checksum, write_random
 from support.nova import Nova
@@ -58,6 +60,7 @@ class Load:
         self._backup_megabytes = backup_megabytes
         self._pause = pause
         self._max_seconds = max_seconds
+        self._zones = itertools.cycle(Options.of_running_lab().zones.values())
         self._stopping = threading.Event()
         cycles = [self._read] * readers + [self._use_volume] * volume_users + [self._back_up] * backup_users
         self._threads = [
@@ -101,7 +104,7 @@ class Load:
     def _use_volume(self, nova: Nova) -> None:
         cloud, job = nova.cloud, self.jobs.attempt
         with job("create"):
-            volume = cloud.create_volume(name="load")
+            volume = cloud.create_volume(name="load", availability_zone=next(self._zones))
         with job("attach"):
             attachment = nova.attach(volume)
             cloud.wait_for_volume(volume, status="in-use")
@@ -115,7 +118,7 @@ class Load:
         """Back up an available volume, then the same one attached, which goes through a temporary clone."""
         cloud, job = nova.cloud, self.jobs.attempt
         with job("create"):
-            volume = cloud.create_volume(name="load")
+            volume = cloud.create_volume(name="load", availability_zone=next(self._zones))
             write_random(volume, self._backup_megabytes)
         with job("backup"):
             first = cloud.create_backup(volume)

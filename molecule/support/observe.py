@@ -25,7 +25,7 @@ def _for_each_service(script: str, but: str = "") -> list[tuple[str, str]]:
     lines = []
     for host in options.cinder_hosts:
         services = [service for service in options.services(host) if service != but]
-        whole = "".join(f"service={name} unit={options.layout.unit(name)}\n{script}\n" for name in services)
+        whole = "".join(f"service={name} unit={options.layout.unit_on(host, name)}\n{script}\n" for name in services)
         lines += [(host.name, line) for line in on_host(host.name, whole).splitlines()]
     return lines
 
@@ -48,12 +48,8 @@ def processes() -> dict[tuple[str, str], dict[str, Any]]:
 
 def balancer() -> dict[str, str]:
     """Each API's state. Where backends disagree it reads as, say, MAINT+UP."""
-    backends = Options.of_running_lab().layout.backends
-    states: dict[str, set[str]] = {}
-    for row in haproxy.servers():
-        if row["pxname"] in backends:
-            states.setdefault(row["svname"], set()).add(row["status"].split()[0])
-    return {name: "+".join(sorted(seen)) for name, seen in states.items()}
+    servers = haproxy.api_servers(Options.of_running_lab())
+    return {name: "+".join(sorted({row["status"].split()[0] for row in rows})) for name, rows in servers.items()}
 
 
 def schema() -> str:
@@ -89,7 +85,7 @@ def assert_settled(release: int | str, *, addon: bool) -> None:
     found = processes()
     assert {(seen["release"], bool(seen["addon"])) for seen in found.values()} == {(str(release), addon)}, found
     assert len({seen["addon"] for seen in found.values()}) == 1, found
-    assert balancer() == {host.name: "UP" for host in options.hosts_of("api")}, balancer()
+    assert balancer() == {host.name: "UP" for host in options.hosts_of("api") if options.balancers}, balancer()
     assert not (disabled := sql("SELECT host FROM services WHERE disabled AND NOT deleted")), disabled
     assert marks() <= {"journey"}, marks()
     for host in options.cinder_hosts:
@@ -98,6 +94,14 @@ def assert_settled(release: int | str, *, addon: bool) -> None:
     cloud = Cloud(addon=True)
     assert not cloud.call("GET", "/volumes?name=rollout-cinder-canary")["volumes"]
     volume = cloud.create_volume()
+    if options.hosts_of("backup"):
+        _assert_backs_up(cloud, volume, addon)
+    else:
+        assert ("backup_status" in cloud.volume(volume)) == addon
+    cloud.delete_volume(volume)
+
+
+def _assert_backs_up(cloud: Cloud, volume: str, addon: bool) -> None:
     backup = cloud.start_backup(volume)
     during = cloud.volume(volume)
     # Split only behind an open gate.
@@ -105,4 +109,3 @@ def assert_settled(release: int | str, *, addon: bool) -> None:
     assert (during["status"], during.get("backup_status")) == expected, during
     cloud.wait_for_backup(backup)
     cloud.delete_backup(backup)
-    cloud.delete_volume(volume)

@@ -20,6 +20,8 @@ class Layout(ABC):
     backends: tuple[str, ...] = ("cinder_api",)
     balancer_socket = "/run/haproxy/admin.sock"
     balancer_group = "haproxy"
+    # Directories of a Cinder host that are on the machine's disk, for what cannot live on an overlay.
+    plain_directories: tuple[str, ...] = ()
 
     # Shell, by which support.observe reads a host without the collection's help.
     # $unit and $service are set. $dirs has the /proc directories of the main process and its children.
@@ -46,6 +48,12 @@ class Layout(ABC):
 
     def unit(self, service: str) -> str:
         return f"cinder-{service}"
+
+    def unit_on(self, host: Host, service: str) -> str:
+        return self.unit(service)
+
+    def host_variables(self, host: Host) -> dict[str, object]:
+        return {}
 
     def group(self, service: str) -> str:
         return f"cinder_{service}"

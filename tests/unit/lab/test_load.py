@@ -14,6 +14,7 @@ from support.tally import Tally
 @pytest.fixture
 def replies(monkeypatch):
     """What the API says next: a status with a body, or an exception."""
+    Options().save()
     configure.access_files(Options())
     queue = []
 
