@@ -6,7 +6,7 @@ ADDON_SUITE_RELEASE ?= 29
 addon_python = $(CURDIR)/.venv/cinder-$(1)/bin/python
 addon_venv = .venv/cinder-$(1)/.ready
 
-.PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-bench addon-mariadb
+.PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-mariadb
 .PRECIOUS: $(call addon_venv,%)
 
 addon-check: setup
@@ -27,9 +27,6 @@ addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb
 
 addon-test-cinder: $(call addon_venv,$(ADDON_SUITE_RELEASE))
 	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m cinder_suite
-
-addon-bench: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb
-	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m bench
 
 # The server's programs alone: these packages start no service.
 addon-mariadb:

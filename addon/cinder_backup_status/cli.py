@@ -14,7 +14,7 @@ from cinder_backup_status import Error
 
 LOG = logging.getLogger(__name__)
 
-MAX_PAUSE = 3600
+MAX_SECONDS = 3600
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,8 +36,8 @@ def count(text: str) -> int:
 
 
 def seconds(text: str) -> float:
-    if not 0 <= float(text) <= MAX_PAUSE:
-        raise argparse.ArgumentTypeError(f"must be between 0 and {MAX_PAUSE}")
+    if not 0 <= float(text) <= MAX_SECONDS:
+        raise argparse.ArgumentTypeError(f"must be between 0 and {MAX_SECONDS}")
     return float(text)
 
 
@@ -53,6 +53,7 @@ def parser() -> Parser:
     for name, text in (("migrate", "split rows that have the old form"), ("fold", "return rows to the old form")):
         walk = commands.add_parser(name, help=text)
         walk.add_argument("--max-count", "--max_count", type=count, metavar="N", help="stop after N rows")
+        walk.add_argument("--max-seconds", type=seconds, metavar="SECONDS", help="begin no batch after this time")
         walk.add_argument("--pause", type=seconds, default=0.0, metavar="SECONDS", help="wait between batches")
     return top
 

@@ -57,18 +57,18 @@ class Commands:
     def gate_shut(self) -> Answer:
         return self._set_gate(False)
 
-    def migrate(self, max_count: int | None, pause: float) -> Answer:
+    def migrate(self, **pace: Any) -> Answer:
         self._require_schema()
         if not self.is_open:
             raise Error("The gate is shut, so rows must keep the old form. Run `gate open` first.")
         self._require_no_stock()
-        done = online.migrate(self.engine, self.fleet, max_count, pause)
+        done = online.migrate(self.engine, self.fleet, online.Pace(**pace))
         remaining = self._count().rows_to_split
         return {"changed": done > 0, "done": done, "remaining": remaining}, int(remaining > 0)
 
-    def fold(self, max_count: int | None, pause: float) -> Answer:
+    def fold(self, **pace: Any) -> Answer:
         self._require_shut()
-        done = online.fold(self.engine, max_count, pause) if self.has_columns else 0
+        done = online.fold(self.engine, online.Pace(**pace)) if self.has_columns else 0
         counts = self._count()
         more = counts.split_rows > counts.split_jobs
         return {"changed": done > 0, "done": done, "remaining": counts.split_rows}, int(more)

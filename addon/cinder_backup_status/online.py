@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -36,6 +36,17 @@ COMPARED = ("status", "previous_status", "backup_status", "hold")
 Batch = Sequence[store.Record]
 
 
+class Pace(NamedTuple):
+    max_count: int | None = None
+    max_seconds: float | None = None
+    pause: float = 0
+
+
+class Group(NamedTuple):
+    update: sa.Update
+    ids: list[str]
+
+
 class Counts(NamedTuple):
     rows_to_split: int
     split_rows: int = 0
@@ -51,11 +62,11 @@ def count(connection: sa.Connection, has_columns: bool = True) -> Counts:
     return Counts(*found)
 
 
-def migrate(engine: sa.Engine, fleet: list[store.Service], max_count: int | None, pause: float) -> int:
+def migrate(engine: sa.Engine, fleet: list[store.Service], pace: Pace) -> int:
     with engine.connect() as connection:
         job_ids = {key: job.id for key, job in store.running_jobs(connection).items()}
 
-    def split(connection: sa.Connection, batch: Batch) -> int:
+    def split(connection: sa.Connection, batch: Batch) -> list[Group]:
         # `backups` has no index on the volume, so it is scanned once, above, and only checked here.
         ids = [job_ids[key] for record in batch if (key := (record.id, record.status)) in job_ids]
         jobs = store.running_jobs(connection, backups.c.id.in_(ids)) if ids else {}
@@ -69,49 +80,82 @@ def migrate(engine: sa.Engine, fleet: list[store.Service], max_count: int | None
             return rules.split(row, before_copy, job.id, copy_hold)
 
         since = sa.func.coalesce(volumes.c.updated_at, volumes.c.created_at)
-        updates = (u.where(store.GATE_IS_OPEN).values(backup_status_since=since) for u in _updates(batch, event))
-        return sum(connection.execute(update).rowcount for update in updates)
+        return _groups(batch, event, {"backup_status_since": since}, store.GATE_IS_OPEN)
 
     cautious = [service for service in fleet if service.before_copy == rules.VOLUME]
-    return _walk(engine, TO_SPLIT, split, max_count, pause)
+    return _walk(engine, TO_SPLIT, split, pace)
 
 
-def fold(engine: sa.Engine, max_count: int | None, pause: float) -> int:
-    def unsplit(connection: sa.Connection, batch: Batch) -> int:
-        updates = _updates(batch, lambda record: rules.folded(store.as_row(record)))
+def fold(engine: sa.Engine, pace: Pace) -> int:
+    def unsplit(connection: sa.Connection, batch: Batch) -> list[Group]:
         blank = {"backup_status_owner": None, "backup_status_since": None, "backup_status_touched": None}
-        return sum(connection.execute(update.values(blank)).rowcount for update in updates)
+        return _groups(batch, lambda record: rules.folded(store.as_row(record)), blank)
 
-    return _walk(engine, SPLIT & ~SPLIT_JOB, unsplit, max_count, pause)
+    return _walk(engine, SPLIT & ~SPLIT_JOB, unsplit, pace)
 
 
-def _updates(batch: Batch, event: Callable[[store.Record], rules.Row]) -> list[sa.Update]:
+def _groups(batch: Batch, event: Callable[[store.Record], rules.Row], values: Any, *conditions: Any) -> list[Group]:
     groups = defaultdict(list)
     for record in batch:
         new = event(record)
         groups[_compared(store.as_row(record), None), _compared(new, new.owner)].append(record.id)
-    return [store.compare_and_set(*rows, COMPARED).where(volumes.c.id.in_(ids)) for rows, ids in groups.items()]
+    return [
+        Group(store.compare_and_set(*rows, COMPARED).where(*conditions).values(values), ids)
+        for rows, ids in groups.items()
+    ]
 
 
 def _compared(row: rules.Row, owner: str | None) -> rules.Row:
     return rules.Row(row.status, row.previous_status, row.backup_status, row.hold, owner)
 
 
-def _walk(
-    engine: sa.Engine, wanted: Any, apply: Callable[[sa.Connection, Batch], int], max_count: int | None, pause: float
-) -> int:
-    done, last_id, reported = 0, "", time.monotonic()
-    while size := BATCH if max_count is None else min(BATCH, max_count - done):
-        # The search can be long, so it is a plain read, outside the transaction that locks rows.
-        with engine.connect() as connection:
+def _walk(engine: sa.Engine, wanted: Any, decide: Callable[[sa.Connection, Batch], list[Group]], pace: Pace) -> int:
+    done, last_id, longest = 0, "", 0.0
+    began = reported = time.monotonic()
+    with _impatient(engine) as connection:
+        while size := BATCH if pace.max_count is None else min(BATCH, pace.max_count - done):
+            # The search can be long, so it is a plain read that locks nothing.
             query = store.SELECT_ROWS.where(wanted, volumes.c.id > last_id).order_by(volumes.c.id).limit(size)
             batch = connection.execute(query).all()
-        done += store.transact(engine, functools.partial(apply, batch=batch))  # type: ignore[call-arg]
-        if len(batch) < size:
-            break
-        last_id = batch[-1].id
-        if time.monotonic() - reported >= PROGRESS_SECONDS:
-            LOG.info("%d rows done", done)
-            reported = time.monotonic()
-        time.sleep(pause)
+            for group in decide(connection, batch):
+                changed, locked_for = _write(engine, connection, group)
+                done, longest = done + changed, max(longest, locked_for)
+            if len(batch) < size:
+                break
+            last_id = batch[-1].id
+            if time.monotonic() - reported >= PROGRESS_SECONDS:
+                LOG.info("%d rows done", done)
+                reported = time.monotonic()
+            time.sleep(pace.pause)
+            if pace.max_seconds is not None and time.monotonic() - began >= pace.max_seconds:
+                break
+    LOG.info("%d rows done; the longest lock took %.0f ms", done, 1000 * longest)
     return done
+
+
+@contextlib.contextmanager
+def _impatient(engine: sa.Engine) -> Iterator[sa.Connection]:
+    """Each statement commits by itself and waits for no lock, so nobody else decides how long it holds its own."""
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.detach()  # or the pool would hand these settings on
+        if engine.name != "sqlite":
+            shortest = 0 if store.is_mariadb(connection) else 1
+            connection.exec_driver_sql(f"SET SESSION innodb_lock_wait_timeout = {shortest}")
+        yield connection
+
+
+def _write(engine: sa.Engine, impatient: sa.Connection, group: Group) -> tuple[int, float]:
+    """The rows changed, and the seconds for which they were locked together."""
+    began = time.monotonic()
+    try:
+        return impatient.execute(group.update.where(volumes.c.id.in_(group.ids))).rowcount, time.monotonic() - began
+    except sa.exc.DBAPIError as error:
+        if store.error_code(error) not in (store.LOCK_TIMEOUT, *store.CONFLICTS):
+            raise
+    locked_for = time.monotonic() - began
+    # Someone has one of the rows. Taken one by one, no other is locked while that one is waited for.
+    return sum(_patiently(engine, group.update.where(volumes.c.id == each)) for each in group.ids), locked_for
+
+
+def _patiently(engine: sa.Engine, update: sa.Update) -> int:
+    return store.transact(engine, lambda connection: connection.execute(update).rowcount)

@@ -20,6 +20,7 @@ Record = Any  # a row as SQLAlchemy returns it
 ATTEMPTS = 20
 # A deadlock, which is also how Galera reports a conflict at commit; a row changed under snapshot isolation.
 CONFLICTS = (1213, 1020)
+LOCK_TIMEOUT = 1205
 # The status of a backup whose job is running, and the backup status that the job gives its volume.
 JOB_KINDS = {"creating": rules.BACKING_UP, "restoring": rules.RESTORING}
 
@@ -59,6 +60,10 @@ def error_code(error: BaseException) -> Any:
     """The server's error number, from SQLAlchemy's exception or from oslo.db's around it."""
     original = getattr(getattr(error, "inner_exception", error), "orig", None)
     return original.args[0] if original is not None and original.args else None
+
+
+def is_mariadb(connection: sa.Connection) -> bool:
+    return getattr(connection.dialect, "is_mariadb", False)
 
 
 def transact(engine: sa.Engine, work: Callable[[sa.Connection], T]) -> T:

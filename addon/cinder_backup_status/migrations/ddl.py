@@ -14,7 +14,7 @@ LOG = logging.getLogger(__name__)
 PATIENCE_SECONDS = 60
 LULL_PATIENCE_SECONDS = 10
 LULL_PROBES = 5
-LOCK_TIMEOUTS = (1205, 1969)
+LOCK_TIMEOUTS = (store.LOCK_TIMEOUT, 1969)
 NOT_INSTANT = (1800, 1845, 1846, 4092)
 
 
@@ -44,7 +44,7 @@ def run(connection: sa.Connection, statements: list[str]) -> None:
 def _alter(connection: sa.Connection, statement: str) -> None:
     """While an ALTER waits for a transaction, every other query waits for the ALTER. So give up soon, and try again."""
     connection.exec_driver_sql("SET SESSION lock_wait_timeout = 1")
-    is_mariadb = getattr(connection.dialect, "is_mariadb", False)
+    is_mariadb = store.is_mariadb(connection)
     if is_mariadb and _is_galera(connection):
         _wait_for_a_lull(connection)
     elif is_mariadb:

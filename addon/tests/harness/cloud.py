@@ -51,7 +51,7 @@ backup_service_wait = 0
 
 
 class Cloud:
-    def __init__(self, home, database=None, addon=True):
+    def __init__(self, home, database=None):
         from cinder import objects
 
         objects.register_all()
@@ -67,12 +67,11 @@ class Cloud:
         database = database or f"sqlite:///{home}/cinder.sqlite"
         self.config.write_text(CONFIG.format(home=home, etc=ETC, database=database))
         (home / "backups").mkdir()
-        CONF([], project="cinder", default_config_files=[str(self.config), *([str(DROP_IN)] if addon else [])])
+        CONF([], project="cinder", default_config_files=[str(self.config), str(DROP_IN)])
         logging.getLogger("cinder_backup_status").setLevel(logging.INFO)
         self.engine = sa.create_engine(database)
         migration.db_sync()
-        if addon:
-            self.command("db", "sync")
+        self.command("db", "sync")
         rpc.init(CONF)
         coordination.COORDINATOR.start()
         self.bus = Bus()

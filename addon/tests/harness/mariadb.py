@@ -12,7 +12,7 @@ import pymysql
 
 
 @contextlib.contextmanager
-def mariadb(*options):
+def mariadb():
     """Yields the URL of an empty database."""
     environment = {**os.environ, "PATH": f"{os.environ['PATH']}:/usr/sbin"}
     with tempfile.TemporaryDirectory(prefix="mariadb-") as home:
@@ -20,7 +20,7 @@ def mariadb(*options):
         common = ["--no-defaults", f"--datadir={home}/data", f"--user={getpass.getuser()}"]
         install = ["mariadb-install-db", *common, "--auth-root-authentication-method=normal", "--skip-test-db"]
         subprocess.run(install, check=True, stdout=subprocess.DEVNULL, env=environment)
-        serve = ["mariadbd", *common, f"--socket={socket}", f"--log-error={log}", "--skip-networking", *options]
+        serve = ["mariadbd", *common, f"--socket={socket}", f"--log-error={log}", "--skip-networking"]
         with subprocess.Popen([*serve, "--innodb-flush-log-at-trx-commit=2"], env=environment) as server:
             try:
                 while not socket.exists():

@@ -163,10 +163,29 @@ def test_a_jobs_end_against_the_online_migration(cloud, race):
         set_gate(cloud, False)
         end = ending(cloud, volume)
         set_gate(cloud, True)
-        _, done = race.run(end, lambda: online.migrate(cloud.engine, [], None, 0))
+        _, done = race.run(end, lambda: online.migrate(cloud.engine, [], online.Pace()))
         race.record(done == 0)
         assert cloud.stored(volume) == (volumes[volume], None)
         cloud.bus.run()
+
+
+def test_the_migration_locks_no_row_while_it_waits_for_another(cloud):
+    volumes = sorted(cloud.volume() for _ in range(3))
+    for volume in volumes:
+        cloud.store(volume, status="error_restoring")
+    set_gate(cloud, True)
+    lock = sa.text("SELECT id FROM volumes WHERE id = :id FOR UPDATE NOWAIT")
+    waiting = "SELECT 1 FROM information_schema.innodb_trx WHERE trx_state = 'LOCK WAIT'"
+    with ThreadPoolExecutor(1) as pool:
+        with cloud.engine.begin() as slow:
+            slow.execute(lock, {"id": volumes[1]})
+            migration = pool.submit(online.migrate, cloud.engine, [], online.Pace())
+            while not cloud.sql(waiting):
+                assert not migration.done(), migration.result()
+                time.sleep(0.2)  # the server refreshes that table only when it is left alone
+            cloud.sql(lock.text, id=volumes[0])
+        assert migration.result() == 3
+    assert {cloud.stored(volume) for volume in volumes} == {("error_restoring", "error_restoring")}
 
 
 def test_a_job_against_the_gate(cloud, race):
@@ -176,7 +195,7 @@ def test_a_job_against_the_gate(cloud, race):
     def shut():
         set_gate(cloud, False)
         split = cloud.stored(volume)[1] is not None
-        online.fold(cloud.engine, None, 0)
+        online.fold(cloud.engine, online.Pace())
         return split
 
     for _ in range(ROUNDS):

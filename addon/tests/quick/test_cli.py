@@ -53,6 +53,14 @@ def test_in_and_out_again_with_every_step_repeated(run, database):
     assert not any(run(words)["changed"] for words in ("gate shut", "fold"))
 
 
+def test_a_migration_stops_at_its_time_and_the_next_goes_on(run, database):
+    add_volumes(database, 2 * online.BATCH + 1)
+    run("db sync")
+    run("gate open")
+    assert run("migrate --max-seconds 0", code=1)["done"] == online.BATCH
+    assert run("migrate --max-seconds 600") == {"changed": True, "done": online.BATCH + 1, "remaining": 0}
+
+
 def test_a_sync_that_was_cut_short_is_finished(run, database):
     statements = run("status")["sql"]
     for statement in statements[:-1]:

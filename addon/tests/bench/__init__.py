@@ -1,1 +1,0 @@
-"""The add-on's benchmarks, on a MariaDB of their own."""
