@@ -15,6 +15,7 @@ plugin_routing:
     _addon_stage: {action_plugin: rollout.cinder._on_host}
     _containers_activate: {action_plugin: rollout.cinder._on_host}
     _containers_stage: {action_plugin: rollout.cinder._on_host}
+    _custom_check: {action_plugin: rollout.cinder._on_host}
     _detect: {action_plugin: rollout.cinder._on_host}
     _dump: {action_plugin: rollout.cinder._on_host}
     _haproxy: {action_plugin: rollout.cinder._on_host}

@@ -28,7 +28,8 @@ class ActionModule(Door):
         settings, module = plain(rollout["settings"][host]), self._task.action.rpartition(".")[2]
         if module not in NEED_NO_SITE:
             site = _site(settings, plain(rollout["lease"]), module)
-            args["site"] = {**site, "holds_lease": "_rollout_lock" in variables}
+            only_looks = variables["ansible_check_mode"] or site["run"]["action"] == "status"
+            args["site"] = {**site, "holds_lease": "_rollout_lock" in variables, "keeps_agent": not only_looks}
         self._notice_a_lost_host()
         began, spoke, changed, batches = time.monotonic(), 0.0, False, 0
         while True:

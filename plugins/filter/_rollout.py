@@ -27,21 +27,22 @@ def plan(context: Json, hostvars: Mapping[str, Json], api: Json, misfits: list[s
     return _planner.plan(cloud, run)
 
 
-def wave_results(hosts: list[str], hostvars: Mapping[str, Json]) -> list[Json]:
-    """What a wave's restarts did, and then what putting its failures back did."""
+def wave_results(hosts: list[str], hostvars: Mapping[str, Json], registers: list[str]) -> list[Json]:
+    """What each of a wave's tasks did: its restarts, and then putting its failures back."""
     waves = []
-    for register, put_back in (("_rollout_restart", False), ("_rollout_put_back", True)):
+    for register in registers:
         results = [(host, hostvars[host].get(register, {})) for host in hosts]
         events = {host: plain(result["events"]) for host, result in results if "events" in result}
         failed = any(result.get("has_failure") for _host, result in results)
-        waves += [{"put_back": put_back, "hosts": events, "has_failure": failed}] if events else []
+        waves += (
+            [{"put_back": register == "_rollout_put_back", "hosts": events, "has_failure": failed}] if events else []
+        )
     return waves
 
 
-def serving_servers(servers: Json, waves: list[Json]) -> list[str]:
-    """The load balancer's names for those of a wave's APIs that were proven."""
+def proven_apis(waves: list[Json]) -> list[str]:
     events = {host: events["api"] for wave in waves for host, events in wave["hosts"].items() if "api" in events}
-    return [name for host, name in servers.items() if host in events and events[host]["outcome"] == "serving"]
+    return [host for host, event in events.items() if event["outcome"] == "serving"]
 
 
 class FilterModule:
@@ -50,8 +51,9 @@ class FilterModule:
             "_play_hosts": play_hosts,
             "_plan": plan,
             "_plan_lines": _report.plan_lines,
+            "_proven_apis": proven_apis,
             "_put_back": _waves.put_back,
-            "_serving_servers": serving_servers,
             "_trouble": _report.trouble,
             "_wave_results": wave_results,
+            "_without": _waves.without,
         }

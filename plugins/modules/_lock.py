@@ -14,7 +14,7 @@ from ..module_utils._host import lease, module
 
 
 def main() -> None:
-    spec = {"state": {"choices": ["taken", "released"], "required": True}, "dead_run": {}}
+    spec = {"state": {"choices": ["taken", "released", "left"], "required": True}, "dead_run": {}}
     module.observe(spec, lease.change, read_only=False)
 
 

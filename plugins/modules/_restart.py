@@ -20,6 +20,7 @@ def main() -> None:
         "give_up": {"type": "list", "elements": "str", "required": True},
         "drain_timeout": {"type": "int", "required": True},
         "start_timeout": {"type": "int", "required": True},
+        "only_wait": {"type": "bool", "default": False},
         "progress": {"type": "dict", "default": {}},
     }
     module.act(spec, drain.roll)

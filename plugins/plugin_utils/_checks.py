@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Callable, NamedTuple
 
-from ..module_utils._common import Json, binary, describe_jobs, duration, lock_refusal, some
+from ..module_utils._common import Json, describe_jobs, duration, lock_refusal, some
 from ._goal import Goal
 from ._releases import SUPPORTED, numbers
 
@@ -70,14 +70,15 @@ def release(goal: Goal, _steps: Json) -> Findings:
     if goal.rolling_back:
         yield from _way_back(goal)
         return
-    versions = {goal.old_version, *(survey["active"]["version"] for survey in goal.cloud.hosts.values())}
-    versions.update(service.seen["version"] for service in goal.cloud.services if service.seen["version"])
+    in_place = {survey["active"]["version"] for survey in goal.cloud.hosts.values()}
+    in_place.update(service.seen["version"] for service in goal.cloud.services if service.seen["version"])
+    versions = {goal.old_version, *in_place}
     oldest, newest = min(versions, key=numbers), max(versions, key=numbers)
     old, target = numbers(oldest)[0], goal.release
     if old < min(SUPPORTED) or (old > max(SUPPORTED) and not goal.settings["allow_untested_release"]):
         yield _fail(f"The cloud runs Cinder {oldest}.", f"Only {min(SUPPORTED)} to {max(SUPPORTED)} are supported.")
     elif target is None:
-        if len({numbers(code["version"])[0] for code in _in_place(goal)}) > 1:
+        if len({numbers(version)[0] for version in in_place}) > 1:
             yield _fail(f"The cloud runs both {oldest} and {newest}.", f"Set rollout_release to {numbers(newest)[0]}.")
     elif numbers(newest)[: len(target.parts)] > target.parts:
         remedy = (
@@ -100,11 +101,6 @@ def release(goal: Goal, _steps: Json) -> Findings:
             f"{wrong[0]['location']} holds Cinder {wrong[0]['version']}.",
             "Correct the target or rollout_release, or move that copy away.",
         )
-
-
-def _in_place(goal: Goal) -> list[Json]:
-    running = [service.seen for service in goal.cloud.services if service.seen["version"]]
-    return running + [survey["active"] for survey in goal.cloud.hosts.values()]
 
 
 def _stop_and_start(goal: Goal, old: int) -> Findings:
@@ -157,12 +153,11 @@ def services(goal: Goal, _steps: Json) -> Findings:
                 f"{service.name} is not in the services table as {names}.",
                 "Check its configuration, or set rollout_config_args.",
             )
-    known = {(binary(service.kind), host) for service in cloud.services for host in service.seen["row_hosts"]}
     for row in cloud.rows:
         name, remove = f"{row['binary']} {row['host']}", f"cinder-manage service remove {row['binary']} {row['host']}"
         if not row["rpc"] or not row["objects"]:
             yield _fail(f"{name} has no version, which stops every service from starting.", f"Run `{remove}`.")
-        elif (row["binary"], row["host"]) not in known and not goal.run["left_out"]:
+        elif (row["binary"], row["host"]) not in cloud.inventoried and not goal.run["left_out"]:
             state = f"was last heard from {duration(row['silent_for'])} ago"
             group = row["binary"].replace("-", "_")
             yield _fail(
@@ -187,8 +182,17 @@ def load_balancer(goal: Goal, steps: Json) -> Findings:
     if not any(service.kind == "api" for service in goal.moving) and not steps["unpin"]["waves"]:
         return
     apis = goal.cloud.of_kind("api")
-    if not goal.cloud.balancers and len(apis) > 1 and not goal.run["left_out"]:
-        yield _warn("There is no haproxy group, so requests to an API that is restarting may fail.", "Add the group.")
+    unhooked = [api.host for api in apis if not goal.cloud.settings[api.host]["balancer_drain_tasks"]]
+    if stranded := [api.host for api in apis if api.hooked_out and api.host in unhooked]:
+        yield _fail(
+            f"An earlier run drained {some(stranded)} with your tasks.",
+            "Set rollout_balancer_drain_tasks and rollout_balancer_restore_tasks again.",
+        )
+    if unhooked and not goal.cloud.balancers and len(apis) > 1 and not goal.run["left_out"]:
+        yield _warn(
+            "There is no haproxy group, so requests to an API that is restarting may fail.",
+            "Add the group, or set rollout_balancer_drain_tasks for another kind of load balancer.",
+        )
     for host, balancer in goal.cloud.balancers.items():
         if not balancer["admin"]:
             yield _fail(

@@ -17,6 +17,8 @@ class Service:
     rows: list[Json]
     servers: list[Json]
     down_time: int
+    # Set while the operator's own hook has this API out of its load balancer.
+    hooked_out: bool
 
     @property
     def name(self) -> str:
@@ -26,7 +28,7 @@ class Service:
     def stale_mark(self) -> str:
         return f"stale:{self.kind}:{self.host}"
 
-    @property
+    @cached_property
     def alive(self) -> bool:
         if not self.seen["running"]:
             return False
@@ -34,25 +36,24 @@ class Service:
             return bool(self.seen["answers"])
         return all(row["silent_for"] <= self.down_time for row in self.rows)
 
-    @property
+    @cached_property
     def cordoned(self) -> bool:
         """Taken out of service by a run that did not finish."""
-        return any(row["disabled_reason"] == CORDON_REASON for row in self.rows) or any(
-            server["marked"] for server in self.servers
-        )
+        disabled = any(row["disabled_reason"] == CORDON_REASON for row in self.rows)
+        return disabled or self.hooked_out or any(server["marked"] for server in self.servers)
 
-    @property
+    @cached_property
     def withheld(self) -> bool:
         """Taken out of service by the operator or a health check, which a restart will not undo."""
         return any(row["disabled"] and row["disabled_reason"] != CORDON_REASON for row in self.rows) or any(
             not server["up"] and not server["marked"] and self.alive for server in self.servers
         )
 
-    @property
+    @cached_property
     def working(self) -> bool:
         return self.alive and not self.cordoned and not self.withheld
 
-    @property
+    @cached_property
     def duties(self) -> list[str]:
         """What this service provides. Services with the same duty stand in for each other."""
         if self.kind == "volume":
@@ -101,6 +102,7 @@ class Cloud:
                 rows=[rows[binary(kind), name] for name in seen["row_hosts"] if (binary(kind), name) in rows],
                 servers=servers[self.settings[host]["haproxy_server"]] if kind == "api" else [],
                 down_time=self.database["down_time"],
+                hooked_out=kind == "api" and hook_mark(host) in self.marks,
             )
             for host, survey in self.hosts.items()
             for kind, seen in survey["services"].items()
@@ -112,19 +114,16 @@ class Cloud:
         return Counter(host for service in self.of_kind("backup") for host in service.seen["row_hosts"])
 
     @cached_property
-    def live_backup_hosts(self) -> list[str]:
-        """One live backup service of each zone."""
-        return list(
-            {
-                row["zone"]: row["host"]
-                for service in self.of_kind("backup")
-                if service.working
-                for row in service.rows
-            }.values()
-        )
+    def inventoried(self) -> set[tuple[str, str]]:
+        """The binary and host of each row that a host of the inventory accounts for."""
+        return {(binary(service.kind), host) for service in self.services for host in service.seen["row_hosts"]}
 
     def of_kind(self, *kinds: str) -> list[Service]:
         return [service for service in self.services if service.kind in kinds]
+
+
+def hook_mark(host: str) -> str:
+    return f"drained:{host}"
 
 
 def same_code(one: Json, other: Json) -> bool:

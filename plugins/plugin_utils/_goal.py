@@ -19,7 +19,7 @@ class Goal:
     cloud: Cloud
     run: Json
 
-    @property
+    @cached_property
     def settings(self) -> Json:
         return dict(next(iter(self.cloud.settings.values())))
 
@@ -83,7 +83,7 @@ class Goal:
     def old_version(self) -> str:
         return str(min((code["version"] for code in self.origin.values()), key=numbers))
 
-    @property
+    @cached_property
     def needs_downtime(self) -> bool:
         return self.release is not None and is_slurp_jump(numbers(self.old_version)[0], self.release.major)
 
@@ -100,7 +100,19 @@ class Goal:
     def to_activate(self) -> list[str]:
         if self.rolling_back and not self.journey:
             return []
-        return [host for host, survey in self.cloud.hosts.items() if not same_code(survey["active"], self.code[host])]
+        active = {host: survey["active"] for host, survey in self.cloud.hosts.items()}
+        return [host for host, code in active.items() if code["half"] or not same_code(code, self.code[host])]
+
+    @cached_property
+    def replaced_in_place(self) -> set[str]:
+        """The hosts on which activation changes the files under all of their running services."""
+        return {
+            service.host
+            for service in self.moving
+            if self.cloud.settings[service.host]["layout_data"].get("shares_code")
+            and service.seen["running"]
+            and service.seen["location"] != self.code[service.host]["location"]
+        }
 
     def install(self, host: str) -> Json | None:
         """The target release on a host, once it is there."""

@@ -45,6 +45,7 @@ def build(
         for number, wave in enumerate(waves, 1)
         for host, events in wave["hosts"].items()
         for kind, event in events.items()
+        if event["outcome"] != "deferred"
     ]
     left = {name: step for name, step in (last["steps"] if last else {}).items() if step["todo"]}
     if not error:

@@ -15,7 +15,7 @@ PREFIX = "rollout_"
 # These state the goal for the whole cloud, so hosts may not disagree on them.
 CLOUD_WIDE = ("release", "addon_state", "hold", "allow_downtime", "allow_untested_release")
 POSITIVE = ("drain_timeout", "start_timeout")
-PATHS = ("dump_dir", "drop_in_dir", "addon_root", "haproxy_socket", "venv_root", "venv_link")
+PATHS = ("dump_dir", "drop_in_dir", "addon_root", "haproxy_socket", "venv_root", "venv_link", "package_root")
 CONTROLLER_FILES = (
     "api_ca_cert",
     "balancer_drain_tasks",

@@ -60,11 +60,10 @@ def _drift(cloud: Cloud) -> list[str]:
     drift = []
     if addon["gate"] == "open":
         stock = [service.name for service in cloud.services if service.alive and not service.seen["addon"]]
-        known = {(binary(service.kind), host) for service in cloud.services for host in service.seen["row_hosts"]}
         stock += [
             f"{row['binary']} {row['host']}"
             for row in addon["stock_services"]
-            if (row["binary"], row["host"]) not in known
+            if (row["binary"], row["host"]) not in cloud.inventoried
         ]
         drift += [f"{name} runs without the add-on behind an open gate." for name in stock]
     # While a run holds the lock, its pins and cordons are in use.

@@ -61,7 +61,7 @@ class Steps:
         active = self._forward and self._reversible
         begins = active and (goal.journey is None or goal.journey["key"] != goal.key)
         dump = begins and goal.settings["dump"] and (self._upgrading or self._expands or self._contracts)
-        rows = self._missing_pins if active else []
+        rows = self._missing_pins
         fold = active and self._contracts and (self._addon["gate"] == "open" or self._addon["split_rows"] > 0)
         held = ", ".join(f"{row['binary']} RPC {row['rpc']} and objects {row['objects']}" for row in rows)
         return {
@@ -83,6 +83,11 @@ class Steps:
         stops = _waves.stop_waves(goal) if cinder and goal.needs_downtime else []
         active = next(iter(self._cloud.hosts.values()))["active"]
         revisions = sorted(set(self._target["revisions"]) - set(active["revisions"])) if self._target else None
+        # With nothing to apply, db sync only costs the seconds of importing Cinder.
+        at_head = (
+            revisions == [] and self._target and self._target["heads"] == self._cloud.database["server"]["revisions"]
+        )
+        sync = cinder and (goal.needs_downtime or not at_head)
         known = (
             "its revisions are listed once it is staged" if revisions is None else some(revisions) or "no new revision"
         )
@@ -90,10 +95,11 @@ class Steps:
             "todo": _lines(
                 (cinder, f"finish the online migrations of Cinder {goal.old_version}"),
                 (stops, "STOP EVERY SERVICE: Cinder is down from here until the last wave"),
-                (cinder, f"run the target's db sync ({known})"),
+                (sync, f"run the target's db sync ({known})"),
                 (self._expands, "add the add-on's columns and tables"),
             ),
             "cinder": cinder,
+            "sync": sync,
             "addon": self._expands,
             "waves": stops,
             "revisions": revisions,
@@ -103,11 +109,15 @@ class Steps:
 
     def rolling_restart(self) -> Json:
         waves = _waves.restart_waves(self._goal, self._goal.moving, self._goal.to_activate)
-        return {"todo": [f"wave {number}: {wave['title']}" for number, wave in enumerate(waves, 1)], "waves": waves}
+        return {
+            "todo": [f"wave {number}: {wave['title']}" for number, wave in enumerate(waves, 1)],
+            "waves": waves,
+            "only_workers": all(service.kind in _waves.WORKERS for service in self._goal.moving),
+        }
 
     def unpin(self) -> Json:
         goal, services = self._goal, self._cloud.services
-        lifts = bool(self._cloud.pins or self.pin()["rows"]) and (self._forward or self._under_way)
+        lifts = bool(self._cloud.pins or self._missing_pins) and (self._forward or self._under_way)
         commits = self._forward and self._reversible
         # After a rollback the pins and the real rows agree, so lifting the pins changes no cap.
         newly_stale = {service.stale_mark: "signal" for service in services if lifts and self._forward}
@@ -120,7 +130,7 @@ class Steps:
             else:
                 order = {"kind": service.kind, "row_hosts": service.seen["row_hosts"], "stale_mark": service.stale_mark}
                 signal.setdefault(service.host, []).append(order)
-        waves = [{**wave, "activate": []} for wave in _waves.restart_waves(goal, restart, [])]
+        waves = _waves.refresh_waves(goal, restart)
         return {
             "todo": _lines(
                 (commits, "POINT OF NO RETURN: until here, the rollback playbook undoes everything"),
@@ -180,7 +190,8 @@ class Steps:
             (row["rpc"], row["objects"]) == (target["rpc"][row["binary"]], target["objects"]) for row in lowest
         )
         pinned = {row["binary"] for row in self._cloud.pins}
-        return [row for row in lowest if row["binary"] not in pinned] if self._upgrading and not same else []
+        wanted = self._upgrading and self._reversible and not same
+        return [row for row in lowest if wanted and row["binary"] not in pinned]
 
 
 def _lines(*candidates: tuple[object, str]) -> list[str]:

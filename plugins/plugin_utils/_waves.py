@@ -4,28 +4,34 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 
-from ..module_utils._common import Json, some
-from ._cloud import Service
+from ..module_utils._common import KINDS, Json, binary, some
+from ._cloud import Service, hook_mark
 from ._goal import Goal
 
-SCHEDULERS, WORKERS, APIS = ("scheduler",), ("volume", "backup"), ("api",)
+WORKERS = ("volume", "backup")
 
 
 def restart_waves(goal: Goal, services: list[Service], activate: list[str]) -> list[Json]:
     """`activate` names hosts to switch even if none of their services restarts."""
-    # Schedulers that honour the cordon are wanted while the backup services restart: they come first, or stay last.
-    losing_addon = not goal.has_addon and any(service.seen["addon"] for service in goal.cloud.of_kind("scheduler"))
-    stages = (WORKERS, SCHEDULERS, APIS) if losing_addon or goal.needs_downtime else (SCHEDULERS, WORKERS, APIS)
     waves = []
     switched: set[str] = set()
-    for kinds in stages:
+    for kinds in _stages(goal):
         todo = [service for service in services if service.kind in kinds]
-        for members, covered in split(todo, goal.cloud.of_kind(*kinds)):
-            orders = {service: _order(goal, service, service in covered) for service in members}
+        # No API or scheduler waits hours behind a backup. What is busy gets waves of its own afterwards, when
+        # every scheduler honours the cordon.
+        hurried = any(service.kind not in WORKERS for service in todo)
+        for members, covered in split(todo, goal.cloud.of_kind(*kinds), goal.replaced_in_place):
+            orders = _orders(goal, members, covered, hurried)
             waves.append(_wave(goal, orders, covered, [s.host for s in members if s.host not in switched]))
             switched.update(service.host for service in members)
     alone = [host for host in activate if host not in switched]
     return ([_wave(goal, {}, set(), alone)] if alone else []) + waves
+
+
+def refresh_waves(goal: Goal, services: list[Service]) -> list[Json]:
+    """Restarts on the same code, for the version caps."""
+    groups = split(services, goal.cloud.services, set())
+    return [_wave(goal, _orders(goal, members, covered, False), covered, []) for members, covered in groups]
 
 
 def stop_waves(goal: Goal) -> list[Json]:
@@ -34,59 +40,92 @@ def stop_waves(goal: Goal) -> list[Json]:
     for kind in ("api", "backup", "volume", "scheduler"):
         members = [service for service in goal.cloud.of_kind(kind) if service.seen["running"]]
         stop = {"verb": "stop", "cordon": False, "hold_until": None}
-        orders = {service: {**_order(goal, service, False), **stop} for service in members}
+        orders = {service: {**order, **stop} for service, order in _orders(goal, members, set(), False).items()}
         waves += [_wave(goal, orders, set(members), [])] if members else []
     return waves
 
 
-def split(todo: list[Service], everyone: list[Service]) -> list[tuple[list[Service], set[Service]]]:
+def split(todo: list[Service], everyone: list[Service], whole: set[str]) -> list[tuple[list[Service], set[Service]]]:
     """Group the services into waves. With each wave come those of its members that have a stand-in.
 
     A wave leaves half of the working members of every duty, so there are two waves however large the fleet.
-    Services that are down go first, since restarting them adds a stand-in.
+    Services that are down go first, since restarting them adds a stand-in. Hosts in `whole` are never divided.
     """
     working = {service for service in everyone if service.working}
-    remaining = sorted(todo, key=lambda service: service in working)
+    bundles = defaultdict(list)
+    for service in todo:
+        bundles[service.host, service.host in whole or service.kind].append(service)
+    remaining = sorted(bundles.values(), key=working.issuperset)
     waves = []
     while remaining:
         size = Counter(group for service in working for group in _groups(service))
         left = Counter(size)
         recovering: set[str] = set()
         members, postponed = [], []
-        for service in remaining:
-            groups = _groups(service)
-            if service not in working:
-                recovering.update(() if service.withheld else groups)
-            elif all(
-                left[group] > size[group] // 2 and (size[group] > 1 or group not in recovering) for group in groups
-            ):
-                left.subtract(groups)
+        for bundle in remaining:
+            taken = [group for service in bundle if service in working for group in _groups(service)]
+            if all(left[group] > size[group] // 2 and (size[group] > 1 or group not in recovering) for group in taken):
+                left.subtract(taken)
+                down = [service for service in bundle if service not in working and not service.withheld]
+                recovering.update(group for service in down for group in _groups(service))
+                members += bundle
             else:
-                postponed.append(service)
-                continue
-            members.append(service)
+                postponed.append(bundle)
         waves.append((members, {service for service in members if all(left[duty] for duty in service.duties)}))
         working.update(service for service in members if not service.withheld)
         remaining = postponed
     return waves
 
 
-def put_back(orders: list[Json], events: Json) -> list[Json]:
+def without(wave: Json, hosts: list[str]) -> Json:
+    """The wave with these hosts left as they are."""
+    return {
+        key: {host: part for host, part in value.items() if host not in hosts} if isinstance(value, dict) else value
+        for key, value in wave.items()
+    }
+
+
+def put_back(orders: list[Json], events: Json, in_place: bool) -> list[Json]:
     """The orders that return a wave's failed services to their old code, which may be stock."""
     return [
         {
             **order,
-            "drain": "answered" in events[order["kind"]],
+            "drain": order["kind"] != "api" and "answered" in events[order["kind"]],
+            "deferrable": False,
             "hold_until": "answering" if order["kind"] in ("scheduler", "backup") else None,
         }
         for order in orders
-        if events[order["kind"]]["outcome"] == "failed"
+        if in_place or events[order["kind"]]["outcome"] == "failed"
     ]
+
+
+def _stages(goal: Goal) -> list[tuple[str, ...]]:
+    """The kinds of service that share waves. The pin lets old and new code talk in any order."""
+    if goal.needs_downtime:
+        return [WORKERS, ("scheduler",), ("api",)]
+    # Schedulers that honour the cordon stay until the backup services have restarted.
+    losing_addon = not goal.has_addon and any(service.seen["addon"] for service in goal.cloud.of_kind("scheduler"))
+    return [WORKERS, ("scheduler", "api")] if losing_addon and not goal.replaced_in_place else [KINDS]
 
 
 def _groups(service: Service) -> list[str]:
     # Counting the kind too keeps a bad release from taking down every unclustered backend at once.
     return [service.kind, *service.duties]
+
+
+def _orders(goal: Goal, members: list[Service], covered: set[Service], hurried: bool) -> dict[Service, Json]:
+    restarting = set(members)
+    standing = [service for service in goal.cloud.of_kind("backup") if service.working and service not in restarting]
+    # One of each zone, for a stock scheduler to hear from before it takes a backup.
+    backup_hosts = list({row["zone"]: row["host"] for service in standing for row in service.rows}.values())
+    return {
+        service: {
+            **_order(goal, service, service in covered),
+            "deferrable": hurried and service.kind in WORKERS and service.host not in goal.replaced_in_place,
+            **({"backup_hosts": backup_hosts} if service.kind == "scheduler" else {}),
+        }
+        for service in members
+    }
 
 
 def _order(goal: Goal, service: Service, covered: bool) -> Json:
@@ -98,7 +137,7 @@ def _order(goal: Goal, service: Service, covered: bool) -> Json:
         hold_until = "stopped" if cordon and goal.has_addon else "answering"
     elif service.kind == "scheduler" and not goal.has_addon:
         hold_until = "answering"
-    order = {
+    return {
         "kind": service.kind,
         "verb": "restart",
         "row_hosts": service.seen["row_hosts"],
@@ -108,9 +147,6 @@ def _order(goal: Goal, service: Service, covered: bool) -> Json:
         "hold_until": hold_until,
         "drain": bool(service.seen["running"] and (service.kind == "volume" or hold_until)),
     }
-    if service.kind == "scheduler" and hold_until:
-        order["backup_hosts"] = goal.cloud.live_backup_hosts
-    return order
 
 
 def _shares_a_row(goal: Goal, service: Service) -> bool:
@@ -118,21 +154,31 @@ def _shares_a_row(goal: Goal, service: Service) -> bool:
 
 
 def _wave(goal: Goal, orders: dict[Service, Json], covered: set[Service], activate: list[str]) -> Json:
-    by_host, by_kind = defaultdict(list), defaultdict(list)
+    """Every mapping in a wave is by host."""
+    by_host = defaultdict(list)
     for service, order in orders.items():
         by_host[service.host].append(order)
-        by_kind[service.kind].append(service.host)
-    servers = {
-        service.host: goal.cloud.settings[service.host]["haproxy_server"] for service in orders if service.servers
-    }
-    titles = [f"cinder-{kind} on {some(hosts)}" for kind, hosts in by_kind.items()]
+    settings = goal.cloud.settings
+    apis = [service for service in orders if service.kind == "api"]
+    servers = {api.host: settings[api.host]["haproxy_server"] for api in apis if api.servers}
+    hooked = [api for api in apis if settings[api.host]["balancer_drain_tasks"] and (api in covered or api.hooked_out)]
     return {
-        "title": "; ".join(titles) or f"switch the code on {some(activate)}",
+        "title": _title(list(orders)) or f"switch the code on {some(activate)}",
         "hosts": dict(by_host),
-        "activate": list(dict.fromkeys(activate)),
+        "activate": {host: "in place" if host in goal.replaced_in_place else "beside" for host in activate},
         "servers": servers,
-        "drain_servers": [servers[service.host] for service in orders if service.servers and service in covered],
+        "drain_servers": {api.host: servers[api.host] for api in apis if api.servers and api in covered},
+        "alive_apis": {api.host: True for api in apis if api.alive},
+        "hooks": {api.host: hook_mark(api.host) for api in hooked},
         "pauses": sorted(
             {duty for service in orders if service.working and service not in covered for duty in service.duties}
         ),
     }
+
+
+def _title(members: list[Service]) -> str:
+    names_by_hosts = defaultdict(list)
+    for kind in KINDS:
+        if hosts := [service.host for service in members if service.kind == kind]:
+            names_by_hosts[some(hosts)].append(binary(kind))
+    return "; ".join(f"{', '.join(names)} on {hosts}" for hosts, names in names_by_hosts.items())

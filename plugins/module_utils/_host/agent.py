@@ -1,4 +1,4 @@
-"""The host's handle on a helper process that runs inside Cinder's environment."""
+"""A helper process inside Cinder's environment, which answers one JSON request a line."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Callable
 
 from .._common import RolloutError, last_lines
 from .site import Site
@@ -27,44 +27,53 @@ sys.path.insert(0, f"/proc/self/fd/{{payload.fileno()}}")
 from {__name__.rsplit(".", 2)[0]}._inside.server import serve
 serve(sys.argv[2], sys.argv[3:])
 """
+EXIT_SECONDS = 2
 
 
 class Agent:
-    def __init__(self, process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
-        assert process.stdin and process.stdout
-        self._requests, self._replies, self._log = process.stdin, process.stdout, log
+    def __init__(self, exchange: Callable[[bytes], bytes]) -> None:
+        self.exchange = exchange
 
     def __call__(self, operation: str, **args: Any) -> Any:
-        self.send(json.dumps({"operation": operation, "args": args}).encode() + b"\n")
-        line = self._replies.readline()
-        if not line:
-            self._log.seek(0)
-            log = last_lines(self._log.read().decode(errors="replace"))
-            raise RolloutError(f"Cinder's Python could not run the rollout's helper. Check that environment:\n{log}")
-        reply = json.loads(line)
+        reply = json.loads(self.exchange(json.dumps({"operation": operation, "args": args}).encode() + b"\n"))
         if "error" in reply:
             raise RolloutError(reply["error"])
         return reply["result"]
-
-    def send(self, data: bytes) -> None:
-        # If the helper died, the next reply is empty and its log says why.
-        with suppress(BrokenPipeError):
-            self._requests.write(data)
-            self._requests.flush()
 
 
 @contextmanager
 def started(site: Site, location: str | None = None) -> Iterator[Agent]:
     payload = Path(__loader__.archive).read_bytes()  # type: ignore[name-defined]
-    arguments = [str(len(payload)), site.first_kind, *site.store.config_args(site.first_kind)]
+    arguments = ["-c", BOOTSTRAP, str(len(payload)), site.first_kind, *site.store.config_args(site.first_kind)]
     with tempfile.TemporaryFile() as log:
         process = site.run_program(
-            "python", ["-c", BOOTSTRAP, *arguments], location, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
+            "python", arguments, location, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
         )
+        requests, replies = process.stdin, process.stdout
+        assert requests and replies
+
+        def exchange(request: bytes) -> bytes:
+            _send(requests, request)
+            if reply := replies.readline():
+                return bytes(reply)
+            log.seek(0)
+            lines = last_lines(log.read().decode(errors="replace"))
+            raise RolloutError(f"Cinder's Python could not run the rollout's helper. Check that environment:\n{lines}")
+
         try:
-            agent = Agent(process, log)
-            agent.send(payload)
-            yield agent
+            _send(requests, payload)
+            yield Agent(exchange)
         finally:
+            # The end of its input ends it, even inside a container, which a signal to the client would not reach.
+            with suppress(BrokenPipeError, subprocess.TimeoutExpired):
+                requests.close()
+                process.wait(EXIT_SECONDS)
             process.kill()
             process.wait()
+
+
+def _send(requests: IO[bytes], data: bytes) -> None:
+    # If the helper died, the next reply is empty and its log says why.
+    with suppress(BrokenPipeError):
+        requests.write(data)
+        requests.flush()

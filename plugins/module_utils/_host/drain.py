@@ -15,15 +15,20 @@ from .site import Site
 
 # How long one call waits before it returns to say what it is waiting for.
 SLICE_SECONDS = 10
-POLL_SECONDS = 0.15
+POLL_SECONDS = 0.1
+# A service that shares its wave with an API gets this long to be idle, and otherwise a later wave of its own.
+GLANCE_SECONDS = 4
+# A job's last writes follow the one that ends it, and must not run into the hold.
+LAST_WRITES_SECONDS = 0.3
 # Backup requests wait in the API meanwhile, and HTTP clients give up after about a minute.
 LONGEST_HOLD_SECONDS = 40
 # Enough for calls in flight, without waiting on a job that the operator has given up.
 GIVEN_UP_SECONDS = 10
 
 
-def roll(site: Site, agent: Agent, **arguments: Any) -> Json:
-    return _Drain(site, agent, **arguments).run()
+def roll(site: Site, agent: Agent, only_wait: bool, **arguments: Any) -> Json:
+    drain = _Drain(site, agent, **arguments)
+    return drain.settle() if only_wait else drain.run()
 
 
 @dataclass
@@ -43,11 +48,7 @@ class _Drain:
     _hold_ends: float | None = None
 
     def run(self) -> Json:
-        self.progress = self.progress or {kind: {"began": time.time(), "outcome": None} for kind in self._kinds}
-        pause_at = time.time() + SLICE_SECONDS
-        for service in self._waiting:
-            if service["cordon"]:
-                self.agent("cordon", host=service["row_hosts"][0])
+        pause_at = self._begin()
         with ExitStack() as overrides:
             while self._waiting or self._restarts:
                 if self._waiting and time.time() >= self._next_look:
@@ -55,10 +56,33 @@ class _Drain:
                     self._leave_the_busy()
                 self._advance()
                 if self._waiting and not self._restarts and time.time() > pause_at:
-                    return {"progress": self.progress, "pending": self._reasons()}
+                    return {"progress": self.progress, "pending": self._reasons(self._waiting)}
                 time.sleep(POLL_SECONDS)
-        outcomes = [event["outcome"] for event in self.progress.values()]
-        return {"events": self.progress, "has_failure": "failed" in outcomes, "changed": set(outcomes) != {"busy"}}
+        outcomes = {event["outcome"] for event in self.progress.values()}
+        changed = bool(outcomes - {"busy", "deferred"})
+        return {"events": self.progress, "has_failure": "failed" in outcomes, "changed": changed}
+
+    def settle(self) -> Json:
+        """Wait until all the services are idle at once. They stay cordoned for the restart that follows."""
+        pause_at = self._begin()
+        while len(idle := self._idle(self.services)) < len(self.services):
+            busy = [service for service in self.services if service not in idle]
+            if time.time() > min(event["began"] for event in self.progress.values()) + self.drain_timeout:
+                for service in self.services:
+                    self._leave(service, "busy")
+                return {"events": {service["kind"]: self.progress[service["kind"]] for service in busy}}
+            if time.time() > pause_at:
+                return {"progress": self.progress, "pending": self._reasons(busy)}
+            time.sleep(max(POLL_SECONDS, self._next_look - time.time()))
+        return {"changed": False}
+
+    def _begin(self) -> float:
+        """Cordon, and say when this call's slice ends."""
+        self.progress = self.progress or {kind: {"began": time.time(), "outcome": None} for kind in self._kinds}
+        for service in self._waiting:
+            if service["cordon"]:
+                self.agent("cordon", host=service["row_hosts"][0])
+        return time.time() + SLICE_SECONDS
 
     @property
     def _kinds(self) -> list[str]:
@@ -85,8 +109,7 @@ class _Drain:
         unguarded = [service for service in idle if not service["hold_until"]]
         if not guarded or self._hold_ends:
             return unguarded
-        # A job's last writes follow the one that ends it, and must not run into the hold.
-        time.sleep(2 * POLL_SECONDS)
+        time.sleep(LAST_WRITES_SECONDS)
         if not self.agent("hold_backups"):
             return unguarded
         self._hold_ends = time.time() + LONGEST_HOLD_SECONDS
@@ -112,10 +135,16 @@ class _Drain:
 
     def _leave_the_busy(self) -> None:
         for service in self._waiting:
-            event = self.progress[service["kind"]]
-            if time.time() > event["began"] + self.drain_timeout:
-                event.update(outcome="busy", ended=time.time(), jobs=self._jobs.get(service["kind"], []))
-                self._uncordon(service)
+            waited = time.time() - self.progress[service["kind"]]["began"]
+            if service["deferrable"] and waited > GLANCE_SECONDS:
+                self._leave(service, "deferred")
+            elif not service["deferrable"] and waited > self.drain_timeout:
+                self._leave(service, "busy")
+
+    def _leave(self, service: Json, outcome: str) -> None:
+        kind = service["kind"]
+        self.progress[kind].update(outcome=outcome, ended=time.time(), jobs=self._jobs.get(kind, []))
+        self._uncordon(service)
 
     def _advance(self) -> None:
         for restart in self._restarts:
@@ -133,8 +162,8 @@ class _Drain:
         if service["kind"] == "backup":
             self.agent("uncordon", host=service["row_hosts"][0])
 
-    def _reasons(self) -> str:
-        waiting = [(service["kind"], self._jobs.get(service["kind"], [])) for service in self._waiting]
+    def _reasons(self, services: list[Json]) -> str:
+        waiting = [(service["kind"], self._jobs.get(service["kind"], [])) for service in services]
         return "; ".join(
             f"cinder-{kind} waits for {describe_jobs(jobs) or 'a gap in the requests'}" for kind, jobs in waiting
         )

@@ -16,16 +16,12 @@ from .agent import Agent
 from .site import Site
 
 
-def tool() -> str | None:
-    return shutil.which("mariadb-dump") or shutil.which("mysqldump")
-
-
 def write(site: Site, agent: Agent, directory: str) -> Json:
     Path(directory).mkdir(mode=0o700, parents=True, exist_ok=True)
     final = Path(directory, f"cinder-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{site.run['id'][:8]}.sql.gz")
     with tempfile.NamedTemporaryFile(dir=directory, prefix=".unfinished-") as draft:
         with gzip.open(draft, "wb", compresslevel=1) as compressed:
-            _dump(agent("client_options"), compressed)
+            _dump(site.store.dump_command() or [], agent("client_options"), compressed)
         draft.flush()
         os.fsync(draft.fileno())
         _check(Path(draft.name))
@@ -38,17 +34,17 @@ def option_file(options: Json) -> str:
     return "[client]\n" + "".join(f'{name}="{value}"\n' for name, value in quoted.items())
 
 
-def _dump(connection: Json, output: gzip.GzipFile) -> None:
+def _dump(command: list[str], connection: Json, output: gzip.GzipFile) -> None:
     # The password goes through a file in memory: a command line or the environment would show it to others.
     with os.fdopen(os.memfd_create("options"), "w") as options, tempfile.TemporaryFile("w+") as errors:
         os.fchmod(options.fileno(), 0o600)
         options.write(option_file(connection["options"]))
-        options.flush()
-        flags = [f"--defaults-file=/proc/self/fd/{options.fileno()}", "--single-transaction", "--no-tablespaces"]
+        options.seek(0)
+        flags = ["--defaults-file=/dev/stdin", "--single-transaction", "--no-tablespaces"]
         # The rollout's marks would come back as a lock and an upgrade that no longer exist.
         flags.append(f"--ignore-table={connection['database']}.{MARKS_TABLE}")
-        argv = [str(tool()), *flags, connection["database"]]
-        with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=errors, pass_fds=[options.fileno()]) as process:
+        argv = [*command, *flags, connection["database"]]
+        with subprocess.Popen(argv, stdin=options, stdout=subprocess.PIPE, stderr=errors) as process:
             assert process.stdout
             shutil.copyfileobj(process.stdout, output)
         if process.returncode:

@@ -19,6 +19,7 @@ def describe(packages: Path, location: str) -> Json | None:
     if not (found := version(packages)):
         return None
     source = packages / "cinder"
+    revisions = {path.stem: path.read_text(encoding="utf-8") for path in source.glob("db/migrations/versions/[!_]*.py")}
     return {
         "location": location,
         "version": found,
@@ -27,8 +28,15 @@ def describe(packages: Path, location: str) -> Json | None:
             for kind in ("scheduler", "volume", "backup")
         },
         "objects": _last(r"OBJ_VERSIONS\.add\(\s*.([\d.]+)", source / "objects/base.py"),
-        "revisions": sorted(path.stem for path in source.glob("db/migrations/versions/[!_]*.py")),
+        "revisions": sorted(revisions),
+        "heads": _heads("\n".join(revisions.values())),
     }
+
+
+def _heads(scripts: str) -> list[str]:
+    """The Alembic revisions that no other follows."""
+    own, followed = (set(re.findall(rf"(?m)^{name} = .(\w+)", scripts)) for name in ("revision", "down_revision"))
+    return sorted(own - followed)
 
 
 def _last(pattern: str, file: Path) -> str:

@@ -10,6 +10,7 @@ from typing import Callable
 
 from .._common import Json
 from . import agent as agents
+from . import resident
 from .edge import run
 from .site import Site
 
@@ -45,5 +46,5 @@ def _session(description: Json) -> Iterator[tuple[Site, agents.Agent]]:
     if site.holds_lease:
         # A killed controller's last module may still be at work here. Locking a directory leaves no file.
         fcntl.flock(os.open("/run/systemd", os.O_RDONLY), fcntl.LOCK_EX)
-    with agents.started(site) as agent:
+    with resident.borrowed(site) if site.keeps_agent else agents.started(site) as agent:
         yield site, agent

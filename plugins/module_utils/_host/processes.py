@@ -44,6 +44,10 @@ def descendants(pid: int) -> list[int]:
     return family[1:]
 
 
+def is_alive(pid: int) -> bool:
+    return _stat(pid)[:1] not in ([], ["Z"])
+
+
 def age(pid: int) -> float:
     fields = _stat(pid)
     return time.clock_gettime(time.CLOCK_BOOTTIME) - int(fields[19]) / os.sysconf("SC_CLK_TCK") if fields else 0

@@ -6,26 +6,46 @@ import http.client
 import ssl
 import urllib.error
 import urllib.request
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 
 from .._common import Json, binary
 from .agent import Agent
 from .site import Site
 
-CALL_SECONDS = 2
+REQUESTS = ThreadPoolExecutor(1)
 
 
-def answers(agent: Agent, site: Site, service: Json) -> bool:
-    """A real request to this very service: HTTP for an API, an RPC round trip for the others."""
-    if service["kind"] == "api":
-        return api_answers(site)
-    return all(agent("answers", kind=service["kind"], host=host, timeout=CALL_SECONDS) for host in service["row_hosts"])
+class Probe:
+    """Keeps asking one starting service, without ever making the caller wait for it."""
+
+    def __init__(self, agent: Agent, site: Site, service: Json) -> None:
+        self._agent, self._site, self._kind = agent, site, service["kind"]
+        self._heard: dict[str, str | None] = dict.fromkeys(service["row_hosts"])
+        self._request: Future[bool] | None = None
+
+    def poll(self) -> str | None:
+        """`working`, or `answering` while nothing yet shows that its driver started."""
+        if self._kind == "api":
+            return self._poll_api()
+        for host, heard in self._heard.items():
+            self._heard[host] = heard or self._agent("probe", kind=self._kind, host=host)
+        return next((state for state in (None, "answering") if state in self._heard.values()), "working")
+
+    def _poll_api(self) -> str | None:
+        if self._request is None or (self._request.done() and not self._request.result()):
+            self._request = REQUESTS.submit(api_answers, self._site)
+        return "working" if self._request.done() and self._request.result() else None
+
+
+def answers(agent: Agent, service: Json) -> bool:
+    """An RPC round trip to this very service."""
+    return all(agent("answers", kind=service["kind"], host=host) for host in service["row_hosts"])
 
 
 def api_answers(site: Site) -> bool:
-    trusting = ssl.create_default_context(cadata=site.api_ca) if site.api_ca else None
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trusting))
     try:
-        direct.open(site.api_url, timeout=10).close()
+        _direct(site.api_ca).open(site.api_url, timeout=10).close()
     except urllib.error.HTTPError as reply:
         return reply.code == http.HTTPStatus.MULTIPLE_CHOICES  # How Cinder lists its versions.
     except (OSError, http.client.HTTPException):
@@ -33,10 +53,17 @@ def api_answers(site: Site) -> bool:
     return True
 
 
+def rows(agent: Agent, service: Json) -> list[Json]:
+    everyone = agent("rows") if service["row_hosts"] else []
+    return [row for row in everyone if row["binary"] == binary(service["kind"]) and row["host"] in service["row_hosts"]]
+
+
 def heartbeats(agent: Agent, service: Json) -> dict[str, int]:
     """A service whose driver failed to start still answers calls, but sends no heartbeat."""
-    return {
-        row["host"]: row["report_count"]
-        for row in agent("rows")
-        if row["binary"] == binary(service["kind"]) and row["host"] in service["row_hosts"]
-    }
+    return {row["host"]: row["report_count"] for row in rows(agent, service)}
+
+
+@cache
+def _direct(ca: str | None) -> urllib.request.OpenerDirector:
+    trusting = ssl.create_default_context(cadata=ca) if ca else None
+    return urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trusting))

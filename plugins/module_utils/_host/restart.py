@@ -11,6 +11,8 @@ from .agent import Agent
 from .site import Site
 
 PHASES = ("stopping", "stopped", "answering", "done")
+# A stop that takes longer is waiting for work, not for a listener.
+WAKING_SECONDS = 3
 
 
 class Restart:
@@ -18,8 +20,10 @@ class Restart:
         self.service, self.kind = service, service["kind"]
         self.event: Json = {}
         self._site, self._agent, self._expect, self._give_up, self._timeout = site, agent, expect, give_up, timeout
-        self._old = units.show(site.units[self.kind])
+        self._old = self._unit = units.show(site.units[self.kind])
         self._old_pid = site.store.pid(self.kind)
+        self._rows = proof.rows(agent, service)
+        self._probe = proof.Probe(agent, site, service)
         self._phase = "stopping"
         self._invocation = ""
         self._heartbeats: dict[str, int] = {}
@@ -32,33 +36,41 @@ class Restart:
     def begin(self, event: Json) -> None:
         """From here on, the restart records its moments and its outcome in the event."""
         self.event = event
-        if self._old.running and self.kind != "api":
-            # An idle listener polls ever more slowly and notices a stop seconds late. A call wakes it.
-            proof.answers(self._agent, self._site, self.service)
         self.event["signalled"] = time.time()
+        if self.service["verb"] == "restart" and self._old.running and self._site.store.recycle(self.kind):
+            self._note_stop()
+            return
         if self._old.state in ("failed", "activating"):  # A crash loop uses up the unit's start limit.
             units.systemctl("reset-failed", self._old.name)
         # systemd owns the job from here on, so the service comes back even if this process dies.
         units.systemctl(self.service["verb"], "--no-block", self._old.name)
 
     def advance(self) -> None:
-        unit = units.show(self._old.name)
+        # Asking systemd ten times a second would take a core from the services that are starting.
+        if not (self._unit.running and processes.is_alive(self._unit.pid)):
+            self._unit = units.show(self._old.name)
         if self._phase == "stopping":
-            self._await_stop(unit)
-        elif problem := self._problem(unit):
-            self._finish("failed", problem=problem, log=units.log_tail(unit.name, self.event["signalled"]))
+            self._await_stop()
+        elif problem := self._problem():
+            self._fail(problem)
         elif self._phase == "stopped":
-            self._await_answer(unit)
+            self._await_answer()
         elif self._heartbeats.items().isdisjoint(proof.heartbeats(self._agent, self.service).items()):
             self._finish("serving")
 
-    def _await_stop(self, unit: units.Unit) -> None:
+    def _await_stop(self) -> None:
+        unit = self._unit
         if self._old.pid and unit.pid == self._old.pid:
+            if self._rows and time.time() - self.event["signalled"] < WAKING_SECONDS:
+                self._agent("wake", kind=self.kind, rows=self._rows)
             self._shelter_late_job()
         elif unit.state != "deactivating" and (unit.invocation != self._old.invocation or not unit.has_job):
-            self.event["stopped"], self._phase, self._invocation = time.time(), "stopped", unit.invocation
-            if self.service["verb"] == "stop":
-                self._finish("stopped")
+            self._note_stop()
+
+    def _note_stop(self) -> None:
+        self.event["stopped"], self._phase, self._invocation = time.time(), "stopped", self._unit.invocation
+        if self.service["verb"] == "stop":
+            self._finish("stopped")
 
     def _shelter_late_job(self) -> None:
         """Let a job that arrived during the stop outlast graceful_shutdown_timeout.
@@ -72,8 +84,8 @@ class Restart:
         processes.send(self._old_pid, signal.SIGSTOP if working else signal.SIGCONT)
         time.sleep(0.5)
 
-    def _problem(self, unit: units.Unit) -> str | None:
-        if unit.invocation != self._invocation or (not unit.running and not unit.has_job):
+    def _problem(self) -> str | None:
+        if self._unit.invocation != self._invocation or (not self._unit.running and not self._unit.has_job):
             return "it exited while starting"
         if time.time() - self.event["stopped"] <= self._timeout:
             return None
@@ -81,20 +93,20 @@ class Restart:
             return f"it did not answer within {self._timeout} s"
         return f"it sent no heartbeat within {self._timeout} s, so its driver probably failed to start"
 
-    def _await_answer(self, unit: units.Unit) -> None:
-        if not proof.answers(self._agent, self._site, self.service):
+    def _await_answer(self) -> None:
+        if not (heard := self._probe.poll()):
             return
         self.event["answered"] = time.time()
         loaded = self._site.store.loaded(self.kind)
         if any(loaded[key] != self._expect[key] for key in ("location", "addon")):
-            problem = f"it runs {_code(loaded)}, not {_code(self._expect)}; check its unit and the drop-in"
-            self._finish("failed", problem=problem, log=units.log_tail(unit.name, self.event["signalled"]))
+            self._fail(f"it runs {_code(loaded)}, not {_code(self._expect)}; check its unit and the drop-in")
             return
         if self.kind == "scheduler" and self.service["hold_until"]:
             self._await_backup_reports()
-        if self.kind in ("volume", "backup"):
-            self._heartbeats = proof.heartbeats(self._agent, self.service)
-        self._phase = "answering"
+        if heard == "working":
+            self._finish("serving")
+        else:
+            self._heartbeats, self._phase = proof.heartbeats(self._agent, self.service), "answering"
 
     def _await_backup_reports(self) -> None:
         """A stock scheduler fails every backup until the backup services have answered its request for reports.
@@ -102,8 +114,11 @@ class Restart:
         Each of them has that request before this call, and the scheduler has their reports before the next.
         """
         for host in self.service["backup_hosts"]:
-            proof.answers(self._agent, self._site, {"kind": "backup", "row_hosts": [host]})
-        proof.answers(self._agent, self._site, self.service)
+            proof.answers(self._agent, {"kind": "backup", "row_hosts": [host]})
+        proof.answers(self._agent, self.service)
+
+    def _fail(self, problem: str) -> None:
+        self._finish("failed", problem=problem, log=units.log_tail(self._old.name, self.event["signalled"]))
 
     def _finish(self, outcome: str, **details: str) -> None:
         self.event.update(outcome=outcome, ended=time.time(), **details)

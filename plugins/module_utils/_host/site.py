@@ -20,6 +20,7 @@ STORES: dict[str, Callable[[Site], Store]] = {"directories": Directories, "packa
 class Site:
     run: Json
     holds_lease: bool
+    keeps_agent: bool
     layout: Json
     user: str
     config_args: list[str]

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from .._common import KINDS, Json, RolloutError
-from . import addon, dump, processes, proof, units
+from . import addon, processes, proof, units
 from .agent import Agent
 from .site import Site
 
@@ -19,7 +19,7 @@ def survey(site: Site, agent: Agent, dump_dir: str, with_database: bool) -> Json
     target = site.layout["target"] and store.resolve(site.layout["target"])
     result = {
         "services": {kind: _service(site, agent, kind) for kind in site.units},
-        "active": {**active, "addon": store.active_build()},
+        "active": {**active, "addon": store.active_build(), "half": store.is_half_activated()},
         "target": target and store.describe(target),
         "target_location": target,
         "addon_builds": addon.staged_builds(site),
@@ -29,9 +29,12 @@ def survey(site: Site, agent: Agent, dump_dir: str, with_database: bool) -> Json
             "dump": _free(dump_dir),
         },
         "obstacles": [obstacle._asdict() for obstacle in store.obstacles()],
-        "can_dump": dump.tool() is not None,
+        "can_dump": store.dump_command() is not None,
     }
-    return {"survey": result, "database": _database(site, agent) if with_database else None}
+    database = _database(site, agent) if with_database else None
+    if site.holds_lease:
+        agent("warm_up")
+    return {"survey": result, "database": database}
 
 
 def _service(site: Site, agent: Agent, kind: str) -> Json:

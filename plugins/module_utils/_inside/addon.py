@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import importlib
+import io
 import json
-import subprocess
 import sys
 import tempfile
+from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
 
-from .._common import Json, RolloutError, last_lines
+from .._common import Json
 
 PACKAGE = "cinder_backup_status"
 
@@ -21,11 +24,15 @@ def unpack(files: dict[str, str], directory: Path) -> None:
 
 
 def command(files: dict[str, str], args: list[str]) -> Json:
-    with tempfile.TemporaryDirectory() as directory:
-        unpack(files, Path(directory))
-        argv = [sys.executable, "-m", PACKAGE, *args]
-        done = subprocess.run(argv, cwd=directory, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    try:
-        return {**json.loads(done.stdout), "exit": done.returncode}
-    except ValueError:
-        raise RolloutError(f"The add-on's command line crashed:\n{last_lines(done.stderr)}") from None
+    """In this process, which has the database libraries loaded already."""
+    if PACKAGE not in sys.modules:
+        unpack(files, Path(scratch().name))
+        sys.path.insert(0, scratch().name)
+    with redirect_stdout(io.StringIO()) as output:
+        exit_code = importlib.import_module(f"{PACKAGE}.cli").main(args)
+    return {**json.loads(output.getvalue()), "exit": exit_code}
+
+
+@cache
+def scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="rollout-cinder-")

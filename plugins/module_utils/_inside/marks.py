@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import threading
-import time
 from contextlib import suppress
 
 import sqlalchemy as sa
@@ -66,14 +65,14 @@ def take_lease(database: Database, run: Json, dead_run: str | None) -> Json:
     raise RolloutError(f"The table {TABLE} keeps vanishing. Find what drops it, then run again.")
 
 
-def keep_lease(database: Database, run_id: str) -> None:
-    """Refuse to work for a run that lost the lease, and renew it for as long as this process lives."""
+def keep_lease(database: Database, run_id: str, until: threading.Event) -> None:
+    """Refuse to work for a run that lost the lease, and renew it for as long as the work lasts."""
     renewed = 0
     with table_may_be_missing():
         renewed = _renew(database, run_id)
     if not renewed:
         raise RolloutError("This run lost the lock to another controller. Let that one finish, then run again.")
-    threading.Thread(target=_renew_for_life, args=(database, run_id), daemon=True).start()
+    threading.Thread(target=_keep_renewing, args=(database, run_id, until), daemon=True).start()
 
 
 def release_lease(database: Database, run_id: str) -> None:
@@ -88,8 +87,7 @@ def _renew(database: Database, run_id: str) -> int:
     return database.write(f"UPDATE {TABLE} SET expires_at = {EXPIRY} WHERE name = 'lock' AND holder = :id", id=run_id)
 
 
-def _renew_for_life(database: Database, run_id: str) -> None:
-    while True:
-        time.sleep(LEASE_SECONDS / 6)
+def _keep_renewing(database: Database, run_id: str, until: threading.Event) -> None:
+    while not until.wait(LEASE_SECONDS / 6):
         with suppress(sa.exc.DBAPIError):
             _renew(database, run_id)

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import os
+import socket
+import uuid
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from oslo_config import cfg
 
-from .._common import binary
+from .._common import Json, binary
 from . import config
 
 # The call behind os-services/get-log, and the version that introduced it. It changes nothing.
@@ -19,23 +24,94 @@ REQUEST = {
     "versioned_object.data": {"prefix": "cinder.service"},
 }
 CONTEXT = {"is_admin": True, "roles": ["admin"]}
+CALL_SECONDS, REPORT_SECONDS = 2, 5
+SCHEDULERS_EXCHANGE = "cinder-scheduler_fanout"
 
 
 class Bus:
     def __init__(self, kind: str, config_args: list[str]) -> None:
-        import oslo_messaging  # Slow to import, and most calls never need it.
+        import oslo_messaging  # Slow to import, and most runs never need it.
 
         # Named reply queues are numbered from a counter that the host's real services share.
         os.environ["OS_OSLO_MESSAGING_RABBIT__USE_QUEUE_MANAGER"] = "false"
         self._messaging: Any = oslo_messaging
         # Parts of oslo.messaging read only the global configuration.
         self._transport = oslo_messaging.get_rpc_transport(config.load(kind, config_args, cfg.CONF))
+        self._threads = ThreadPoolExecutor(32)
+        self._probes: dict[tuple[str, str], Future[str]] = {}
 
-    def answers(self, kind: str, host: str, timeout: float) -> bool:
-        target = self._messaging.Target(topic=binary(kind), server=host, version=VERSIONS[kind])
-        client = self._messaging.get_rpc_client(self._transport, target, timeout=timeout, retry=0)
+    def answers(self, kind: str, host: str) -> bool:
+        return self._call(kind, host, CALL_SECONDS, "get_log_levels", log_request=REQUEST)
+
+    def probe(self, kind: str, host: str) -> str | None:
+        """`working` or `answering` once a starting service has been heard from. Never waits: ask again."""
+        if (kind, host) not in self._probes:
+            self._probes[kind, host] = self._threads.submit(self._examine, kind, host)
+        if not self._probes[kind, host].done():
+            return None
+        return self._probes.pop((kind, host)).result() or None
+
+    def forget_probes(self) -> None:
+        self._probes.clear()
+
+    def wake(self, kind: str, rows: list[Json]) -> None:
+        """An idle listener polls ever more slowly, and notices a stop up to five seconds late. A message wakes it."""
+        topic, targets = binary(kind), []
+        for row in rows:
+            targets.append({"topic": topic, "server": row["host"]})
+            if kind == "volume":
+                targets.append({"topic": f"{topic}.{row['host']}"})
+            if row["cluster"]:
+                targets.append({"topic": f"{topic}.{row['cluster']}", "fanout": True})
+        for target in targets:
+            with suppress(self._messaging.MessagingException):
+                self._client(kind, CALL_SECONDS, **target).cast(CONTEXT, "get_log_levels", log_request=REQUEST)
+
+    def _examine(self, kind: str, host: str) -> str:
+        if not self.answers(kind, host):
+            return ""
+        return "working" if kind == "scheduler" or self._reports_a_working_driver(kind, host) else "answering"
+
+    def _reports_a_working_driver(self, kind: str, host: str) -> bool:
+        """Have the service report to the schedulers, which may have started after it, and overhear the report."""
+        import kombu
+
+        reports: list[Json] = []
+
+        def overhear(body: Json, _message: object) -> None:
+            message = json.loads(body["oslo.message"])
+            if message["method"] == "update_service_capabilities":
+                reports.append(message["args"])
+
+        def verdicts() -> list[bool]:
+            ours = [report for report in reports if (report["service_name"], report["host"]) == (kind, host)]
+            # A volume service reports only once its driver is up.
+            return [kind == "volume" or bool(report["capabilities"]["backend_state"]) for report in ours]
+
+        # oslo.messaging cannot listen without also taking the schedulers' requests. If this way fails, the first
+        # heartbeat tells the same ten seconds later.
+        with suppress(Exception):
+            with self._transport._driver._get_connection(retry=0) as lent:
+                connection = lent.connection.connection.clone(heartbeat=0)
+            with connection:
+                queue = kombu.Queue(f"rollout_cinder_{uuid.uuid4().hex}", exclusive=True, no_declare=True)(connection)
+                queue.queue_declare()
+                queue.bind_to(SCHEDULERS_EXCHANGE)
+                with kombu.Consumer(connection, [queue], callbacks=[overhear], no_ack=True), suppress(socket.timeout):
+                    self._call(kind, host, REPORT_SECONDS, "publish_service_capabilities")
+                    while not any(verdicts()):
+                        connection.drain_events(timeout=0.5)
+                return any(verdicts())
+        self._call(kind, host, REPORT_SECONDS, "publish_service_capabilities")
+        return False
+
+    def _call(self, kind: str, host: str, timeout: float, method: str, **args: Any) -> bool:
         try:
-            client.call(CONTEXT, "get_log_levels", log_request=REQUEST)
+            self._client(kind, timeout, topic=binary(kind), server=host).call(CONTEXT, method, **args)
         except self._messaging.MessagingException:
             return False
         return True
+
+    def _client(self, kind: str, timeout: float, **address: Any) -> Any:
+        target = self._messaging.Target(version=VERSIONS[kind], **address)
+        return self._messaging.get_rpc_client(self._transport, target, timeout=timeout, retry=0)

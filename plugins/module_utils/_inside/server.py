@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import sys
+import threading
 from functools import cached_property
 from typing import Any, Callable
 
@@ -23,7 +25,6 @@ ON_DATABASE: dict[str, Callable[..., Any]] = {
     "marks": marks.read,
     "mark": marks.write,
     "take_lease": marks.take_lease,
-    "keep_lease": marks.keep_lease,
     "release_lease": marks.release_lease,
     "rows": services.rows,
     "lacks_service_uuids": services.lacks_uuids,
@@ -32,11 +33,13 @@ ON_DATABASE: dict[str, Callable[..., Any]] = {
     "cordon": services.cordon,
     "uncordon": services.uncordon,
 }
+ON_BUS: dict[str, Callable[..., Any]] = {"answers": Bus.answers, "probe": Bus.probe, "wake": Bus.wake}
 
 
 class Session:
     def __init__(self, kind: str, config_args: list[str]) -> None:
         self._service = (kind, config_args)
+        self._module_left = threading.Event()
 
     @cached_property
     def database(self) -> Database:
@@ -47,13 +50,30 @@ class Session:
         return Bus(*self._service)
 
     def call(self, operation: str, args: dict[str, Any]) -> Any:
-        if operation == "answers":
-            return self.bus.answers(**args)
-        if operation == "down_time":
-            return config.load(*self._service).service_down_time
+        if operation in ON_BUS:
+            return ON_BUS[operation](self.bus, **args)
         if operation in ON_DATABASE:
             return ON_DATABASE[operation](self.database, **args)
-        return PLAIN[operation](**args)
+        return (PLAIN.get(operation) or getattr(self, operation))(**args)
+
+    def down_time(self) -> int:
+        return int(config.load(*self._service).service_down_time)
+
+    def keep_lease(self, run_id: str) -> None:
+        marks.keep_lease(self.database, run_id, self._module_left)
+
+    def warm_up(self) -> None:
+        """Load the message bus's libraries while the run is busy elsewhere."""
+        threading.Thread(target=importlib.import_module, args=("oslo_messaging._drivers.impl_rabbit",)).start()
+
+    def let_go(self) -> None:
+        """Nothing that a module began outlasts it."""
+        self._module_left.set()
+        self._module_left = threading.Event()
+        if "database" in vars(self):
+            self.database.release_backups()
+        if "bus" in vars(self):
+            self.bus.forget_probes()
 
 
 def serve(kind: str, config_args: list[str]) -> None:
@@ -65,6 +85,7 @@ def serve(kind: str, config_args: list[str]) -> None:
         except Exception as error:
             reply = {"error": _explain(error)}
         print(json.dumps(reply), file=replies, flush=True)
+    addon.scratch().cleanup()
     os._exit(0)  # The message bus's threads would delay an ordinary exit by seconds.
 
 

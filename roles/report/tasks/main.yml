@@ -10,10 +10,9 @@
 
 - name: Release the lock, which otherwise lapses within a minute
   rollout.cinder._lock:
-    state: released
-  run_once: true
+    state: "{{ 'released' if _rollout_lock is defined and inventory_hostname == ansible_play_hosts_all[0] else 'left' }}"
   failed_when: false
-  when: _rollout_lock is defined
+  when: _rollout_survey is defined and inventory_hostname in _rollout_context.cinder_hosts and not ansible_check_mode
 
 - name: Fail first, so that the report's lines come last
   block:

@@ -1,11 +1,10 @@
 ---
 - name: Restart in waves
-  ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: waves}
-  vars:
-    _rollout_rolling: "{{ _rollout_work.waves }}"
+  ansible.builtin.import_tasks: round.yml
 
-- name: Survey every process
-  ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: survey}
+- name: Drain and restart the services that were busy
+  ansible.builtin.include_tasks: round.yml
+  when: _rollout_plan.steps.rolling_restart.run and _rollout_plan.steps.rolling_restart.only_workers
 
 - name: Insist that every process runs the target's code
   ansible.builtin.fail:

@@ -160,6 +160,10 @@ argument_specs:
       rollout_package_version:
         type: str
         description: The target's exact package version. Unset, it is the repository's candidate for rollout_release.
+      rollout_package_root:
+        type: str
+        default: /var/lib/rollout-cinder/packages
+        description: Where the hosts keep the staged packages, and those that a rollback needs.
       rollout_image_tag:
         type: str
         description: The tag of the target release's images.
@@ -171,6 +175,9 @@ argument_specs:
         type: dict
         default: {}
         description: Container names that differ from the layout's, under the keys api, scheduler, volume and backup.
+      rollout_database_container:
+        type: str
+        description: A container on the first scheduler host that has mysqldump, if the host itself has none.
       rollout_custom_stage_tasks:
         type: path
         description: Your task file that puts the target release beside the running one.

@@ -4,17 +4,14 @@
     _rollout_waves: "{{ _rollout_waves + _rollout_results }}"
     _rollout_last_wave: "{{ _rollout_results }}"
   vars:
-    _rollout_results: "{{ _rollout_wave.hosts | list | rollout.cinder._wave_results(hostvars) }}"
+    _rollout_results: >-
+      {{ _rollout_wave.hosts | list | rollout.cinder._wave_results(hostvars, ['_rollout_restart', '_rollout_put_back']) }}
   run_once: true
 
-- name: Put the APIs that serve back in the load balancers
-  rollout.cinder._haproxy:
-    state: restored
-    servers: "{{ _rollout_wave.servers | rollout.cinder._serving_servers(_rollout_last_wave) }}"
-    socket_path: "{{ _rollout_own.haproxy_socket }}"
-    backends: "{{ _rollout_own.haproxy_backends }}"
-    timeout: "{{ _rollout_own.start_timeout }}"
-  when: inventory_hostname in _rollout_context.balancer_hosts and _rollout_wave.servers | length > 0
+- name: Put the APIs that were proven back in the load balancers
+  ansible.builtin.import_tasks: restore_apis.yml
+  vars:
+    _rollout_fit_apis: "{{ _rollout_last_wave | rollout.cinder._proven_apis }}"
 
 - name: Insist that every service came up
   ansible.builtin.fail:

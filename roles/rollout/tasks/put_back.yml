@@ -6,7 +6,9 @@
 
 - name: Restart on the old code
   rollout.cinder._restart:
-    services: "{{ _rollout_wave.hosts[inventory_hostname] | rollout.cinder._put_back(_rollout_restart.events) }}"
+    services: >-
+      {{ _rollout_wave.hosts[inventory_hostname]
+         | rollout.cinder._put_back(_rollout_restart.events, _rollout_wave.activate.get(inventory_hostname) == 'in place') }}
     expect: "{{ _rollout_plan.origin[inventory_hostname] }}"
     give_up: "{{ _rollout_own.give_up }}"
     drain_timeout: "{{ _rollout_own.drain_timeout }}"

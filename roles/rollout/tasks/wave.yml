@@ -1,18 +1,27 @@
 ---
-- name: Activate
+- name: Begin the wave
+  ansible.builtin.set_fact:
+    _rollout_wave: "{{ _rollout_planned_wave }}"
+  run_once: true
+
+- name: Wait for the hosts whose code is replaced in place
+  ansible.builtin.include_tasks: settle.yml
+  when: "'in place' in _rollout_wave.activate.values()"
+
+- name: Activate beside the running code
   ansible.builtin.include_tasks: layouts/{{ _rollout_own.layout }}/activate.yml
   vars:
     _rollout_activating: "{{ _rollout_code }}"
-  when: inventory_hostname in _rollout_wave.activate
+  when: _rollout_wave.activate.get(inventory_hostname) == 'beside'
 
 - name: Take the wave's APIs out of the load balancers
-  rollout.cinder._haproxy:
-    state: drained
-    servers: "{{ _rollout_wave.drain_servers }}"
-    socket_path: "{{ _rollout_own.haproxy_socket }}"
-    backends: "{{ _rollout_own.haproxy_backends }}"
-    timeout: "{{ _rollout_own.start_timeout }}"
-  when: inventory_hostname in _rollout_context.balancer_hosts and _rollout_wave.drain_servers | length > 0
+  ansible.builtin.import_tasks: drain_apis.yml
+
+- name: Activate in place
+  ansible.builtin.include_tasks: layouts/{{ _rollout_own.layout }}/activate.yml
+  vars:
+    _rollout_activating: "{{ _rollout_code }}"
+  when: _rollout_wave.activate.get(inventory_hostname) == 'in place'
 
 - name: Restart, and whatever happens put back in service what serves
   block:

@@ -3,8 +3,8 @@
   ansible.builtin.include_tasks: wave.yml
   loop: "{{ _rollout_rolling }}"
   loop_control:
-    loop_var: _rollout_wave
-    label: "{{ _rollout_wave.title }}"
+    loop_var: _rollout_planned_wave
+    label: "{{ _rollout_planned_wave.title }}"
 
 - name: Insist that no service was left busy
   ansible.builtin.fail:

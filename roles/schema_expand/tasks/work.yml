@@ -3,6 +3,7 @@
   rollout.cinder._manage:
     task: online_migrations
     location: "{{ _rollout_plan.origin[inventory_hostname].location }}"
+    then_mark: "{{ omit if _rollout_work.sync else _rollout_work.marks }}"
   run_once: true
   when: _rollout_work.cinder
 
@@ -18,7 +19,7 @@
     location: "{{ _rollout_code.location }}"
     then_mark: "{{ omit if _rollout_work.revisions else _rollout_work.marks }}"
   run_once: true
-  when: _rollout_work.cinder
+  when: _rollout_work.sync
 
 - name: Run the target's upgrade check on its own schema
   rollout.cinder._manage:

@@ -13,7 +13,14 @@ KINDS = ("scheduler", "volume", "backup", "api")
 
 def install(major):
     rpc = {"cinder-scheduler": "3.12", "cinder-backup": "2.4", "cinder-volume": "3.19" if major == 25 else "3.20"}
-    return {"location": f"/r/{major}", "version": f"{major}.1.0", "rpc": rpc, "objects": "1.39", "revisions": ["a"]}
+    return {
+        "location": f"/r/{major}",
+        "version": f"{major}.1.0",
+        "rpc": rpc,
+        "objects": "1.39",
+        "revisions": ["a"],
+        "heads": ["a"],
+    }
 
 
 class World:
@@ -29,6 +36,7 @@ class World:
             "sql": ["ALTER"],
             "stock_services": [],
         }
+        self.revisions = ["a"]
         self.layout = {"target_is_named": False, "target_variable": "venv_target"}
         self.balancer = {"admin": True, "servers": []}
         for number in range(1, size + 1):
@@ -59,7 +67,7 @@ class World:
         self.balancer["servers"].append({"backend": "cinder_api", "name": host, "up": True, "marked": False})
         self.hosts[host] = {
             "services": services,
-            "active": {**code, "addon": None},
+            "active": {**code, "addon": None, "half": False},
             "target": None,
             "target_location": None,
             "addon_builds": [],
@@ -98,7 +106,7 @@ class World:
         for survey in self.hosts.values():
             survey["target_location"] = f"/r/{base['release']}"
         database = {"rows": self.rows, "marks": self.marks, "jobs": self.jobs, "addon": self.addon, "down_time": 60}
-        database["server"] = {"version": "10.11", "size": 2**30}
+        database["server"] = {"version": "10.11", "size": 2**30, "revisions": self.revisions}
         return Cloud(settings, self.hosts, database, {"lb": self.balancer} if self.balancer else {})
 
     def plan(self, run=None, **variables):

@@ -1,3 +1,4 @@
+import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._common import CORDON_REASON, PIN_HOST
 
 
@@ -102,7 +103,7 @@ def test_rollback_undoes_a_switch_that_no_restart_followed(world):
     pinned(world)
     world.hosts["c1"]["active"].update(location="/r/26", version="26.1.0", addon="build")
     [wave] = world.plan({"action": "rollback"})["steps"]["rolling_restart"]["waves"]
-    assert (wave["activate"], wave["hosts"]) == (["c1"], {})
+    assert (wave["activate"], wave["hosts"]) == ({"c1": "beside"}, {})
 
 
 def test_going_forward_again_restores_pins_that_a_rollback_lifted(world):
@@ -118,3 +119,10 @@ def test_removal_folds_first_and_drops_last(world):
     assert due(plan) == ["pin", "rolling_restart", "unpin", "schema_contract", "verify"]
     assert plan["steps"]["pin"]["fold"]
     assert plan["steps"]["pin"]["dump"]
+
+
+@pytest.mark.parametrize(("applied", "syncs"), [(["a"], False), (["older"], True), ([], True)])
+def test_db_sync_runs_unless_the_database_is_at_the_targets_head(world, applied, syncs):
+    world.stage(26)
+    world.revisions = applied
+    assert bool(world.plan(release=26)["steps"]["schema_expand"]["sync"]) == syncs

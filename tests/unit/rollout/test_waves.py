@@ -26,7 +26,7 @@ def kinds(wave):
 @pytest.mark.parametrize("size", [2, 3, 6, 1000])
 def test_the_number_of_waves_does_not_grow(make_world, size):
     found = waves(make_world(size), release=26)
-    assert [kinds(wave) for wave in found] == [{"scheduler"}] * 2 + [{"volume", "backup"}] * 2 + [{"api"}] * 2
+    assert [kinds(wave) for wave in found] == [{"scheduler", "volume", "backup", "api"}] * 2
     assert not any(wave["pauses"] for wave in found)
 
 
@@ -43,7 +43,7 @@ def test_no_wave_takes_the_last_member_that_could_have_been_spared(make_world, s
     everyone = world.cloud().of_kind("volume", "backup")
     todo = [service for service in everyone if not service.working or dice.random() < 0.8]
     working = {service for service in everyone if service.working}
-    split = _waves.split(todo, everyone)
+    split = _waves.split(todo, everyone, set())
     assert sorted(service.name for members, _ in split for service in members) == sorted(
         service.name for service in todo
     )
@@ -85,11 +85,61 @@ def test_schedulers_keep_the_addon_until_the_backup_services_have_lost_it(world)
     world.switch(25, "build")
     assert [kinds(wave) for wave in waves(world, addon_state="absent")][::2] == [
         {"volume", "backup"},
-        {"scheduler"},
-        {"api"},
+        {"scheduler", "api"},
     ]
 
 
 def test_the_only_api_is_not_drained(make_world):
     *_, last = waves(make_world(1))
-    assert (last["drain_servers"], last["pauses"]) == ([], ["the API"])
+    assert (last["drain_servers"], last["pauses"]) == (
+        {},
+        ["backups in zone nova", "scheduling", "the API", "volume backend k@b"],
+    )
+
+
+def test_only_a_worker_that_shares_its_wave_with_other_kinds_is_deferred(world):
+    assert {order["kind"] for wave in waves(world) for order in wave["hosts"].get("c1", []) if order["deferrable"]} == {
+        "volume",
+        "backup",
+    }
+    world.stage(25)
+    world.switch(25, "build")
+    world.seen("backup", "c2")["addon"] = None
+    assert [order["deferrable"] for order in orders(world, "backup")] == [False]
+
+
+def test_a_stock_scheduler_waits_for_a_backup_service_outside_its_wave(world):
+    found = orders(world, "scheduler", release=26, addon_state="absent")
+    assert [order["backup_hosts"] for order in found] == [["c3"], ["c3"], ["c2"]]
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_a_host_whose_services_share_their_code_is_never_divided(make_world, seed):
+    dice = random.Random(seed)
+    world = make_world(dice.randint(2, 9))
+    world.layout["shares_code"] = True
+    for host, survey in world.hosts.items():
+        world.row("backup", host).update(zone=dice.choice("ab"))
+        for kind in dice.sample(sorted(survey["services"]), dice.randint(0, 3)):
+            del survey["services"][kind]
+    found = waves(world, release=26)
+    assert sorted(host for wave in found for host in wave["hosts"]) == sorted(world.hosts)
+    assert all(wave["activate"] == dict.fromkeys(wave["hosts"], "in place") for wave in found)
+    assert not any(order["deferrable"] for wave in found for own in wave["hosts"].values() for order in own)
+    duties = [duty for service in world.cloud().services for duty in service.duties]
+    assert all(duties.count(duty) == 1 for wave in found for duty in wave["pauses"])
+
+
+def test_a_busy_host_is_left_out_of_everything(world):
+    first = waves(world)[0]
+    assert "c1" not in str({**_waves.without(first, ["c1"]), "title": ""})
+    assert _waves.without(first, ["c1"])["drain_servers"] == {"c2": "c2"}
+
+
+def test_an_api_that_the_hook_left_out_is_put_back(world):
+    hooks = {"balancer_drain_tasks": "/out.yml", "balancer_restore_tasks": "/in.yml"}
+    world.stage(25)
+    world.switch(25, "build")
+    world.marks["drained:c2"] = True
+    assert [wave["hooks"] for wave in waves(world, **hooks)] == [{"c2": "drained:c2"}]
+    assert "An earlier run drained c2" in world.plan()["refusal"]

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import pwd
 import re
+import shutil
 import subprocess
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -67,6 +68,10 @@ class Store(ABC):
         match = drop_in.exists() and re.search(r"add-on build (\w+)", drop_in.read_text(encoding="utf-8"))
         return match[1] if match else None
 
+    def is_half_activated(self) -> bool:
+        """Whether a switch that changes several things was cut short."""
+        return False
+
     def pid(self, kind: str) -> int:
         """The service's main process, or 0."""
         return units.show(self.site.units[kind]).pid
@@ -81,6 +86,15 @@ class Store(ABC):
     def compile(self, directory: Path, final: Path, location: str) -> None:
         """Byte-compile a build of the add-on, which will then be moved to its final place."""
         subprocess.run([*self.argv("python", location), "-m", "compileall", "-q", "-d", final, directory], check=True)
+
+    def dump_command(self) -> list[str] | None:
+        """How to run mysqldump, with its options on standard input."""
+        program = shutil.which("mariadb-dump") or shutil.which("mysqldump")
+        return [program] if program else None
+
+    def recycle(self, kind: str) -> bool:
+        """Replace a service's processes without restarting its unit, where the unit serves more than Cinder."""
+        return False
 
     def gentle_stop(self, kind: str, seconds: int) -> str:
         """The unit's override for one restart."""
