@@ -36,15 +36,15 @@ class JobFailed(Exception):
 class Cloud:
     """One account of the lab: `lab`, `lab-member` or `lab-nova`. With `addon`, it asks for the add-on's API version.
 
-    Its requests take turns among the ways in to the API.
+    Its requests take turns among the ways in to the API, unless `endpoint` names one.
     """
 
-    def __init__(self, name: str = "lab", *, addon: bool = False, job_timeout: float = 300) -> None:
+    def __init__(self, name: str = "lab", *, addon: bool = False, job_timeout: float = 300, endpoint: str = "") -> None:
         self.session = OpenStackConfig(config_files=[str(paths.CLOUDS)], load_envvars=False).get_one(name).get_session()
         self.session.session.trust_env = False  # The machine's HTTP proxy cannot reach the lab.
         self.version = ADDON_VERSION if addon else STOCK_VERSION
         self.job_timeout = job_timeout
-        self._endpoints = itertools.cycle(Options.of_running_lab().endpoints)
+        self._endpoints = itertools.cycle([endpoint] if endpoint else Options.of_running_lab().endpoints)
 
     def request(self, method: str, path: str, json: object = None, *, version: str = "", **extra: Any) -> Response:
         """Send one request, and return the response whatever its status."""
