@@ -10,7 +10,7 @@ description: [Private to the collection's roles. It may change in any release.]
 author: [The rollout.cinder maintainers]
 """
 
-from ..module_utils._host import haproxy, module
+from ..module_utils._host import edge, haproxy
 
 
 def main() -> None:
@@ -21,7 +21,7 @@ def main() -> None:
         "servers": {"type": "list", "elements": "str", "default": []},
         "timeout": {"type": "int", "default": 0},
     }
-    module.run(spec, haproxy.apply, read_only=True)
+    edge.run(spec, haproxy.apply, read_only=True)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import csv
+import re
 import socket
 import time
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
+from typing import Callable
 
 from .._common import Json, RolloutError
 
@@ -17,73 +20,108 @@ POLL_SECONDS = 0.1
 
 class HAProxy:
     def __init__(self, path: str, backends: list[str]) -> None:
-        self._path, self._backends = path, backends
+        self._socket, self._backends = path, backends
 
     def survey(self) -> Json:
-        return {"admin": self._ask("show cli level").strip() == "admin", "servers": self._servers()}
+        rows = self._rows()
+        servers = self._servers(rows)
+        known = {*self._backends, *(server["backend"] for server in servers)}
+        unlisted = {row["pxname"] for row in rows if "cinder" in row["pxname"].lower() and _is_up(row)} - known
+        return {
+            "admin": self._ask("show cli level").strip() == "admin",
+            "servers": servers,
+            "unlisted": sorted(unlisted),
+        }
 
     def drain(self, names: list[str], timeout: int) -> Json:
-        ours = [server for server in self._servers(names) if server["marked"] or not _held(server)]
+        ours = [server for server in self._named(names) if server["marked"] or not _held(server)]
         for server in ours:
             MARKS.mkdir(exist_ok=True)
             _mark(server).touch()
-            self._set(server, "drain")
-        deadline = time.monotonic() + timeout
-        while busy := [server["name"] for server in self._servers(names) if server["sessions"]]:
-            if time.monotonic() > deadline:
+        # Drain still admits sticky clients. Maintenance admits none, closes idle connections, and suspends the checks.
+        for state in ("drain", "maint"):
+            for server in ours:
+                self._set(server, state)
+            if busy := self._wait(names, timeout, lambda server: server["sessions"]):
                 self.restore(names, timeout)
                 raise RolloutError(
-                    f"{', '.join(busy)} still had API requests after {timeout} s, and was put back untouched. "
+                    f"{busy} still had API requests after {timeout} s, and was put back untouched. "
                     "Run again, or raise rollout_start_timeout."
                 )
-            time.sleep(POLL_SECONDS)
-        # Unlike drain, maintenance closes idle connections and keeps the restart from counting as failed checks.
-        for server in ours:
-            self._set(server, "maint")
         return {"changed": bool(ours)}
 
     def restore(self, names: list[str], timeout: int) -> Json:
-        ours = [server for server in self._servers(names) if server["marked"]]
+        ours = [server for server in self._named(names) if server["marked"]]
         for server in ours:
             self._set(server, "ready")
-        deadline = time.monotonic() + timeout
-        while down := [s["name"] for s in self._servers(names) if s["marked"] and not s["up"]]:
-            if time.monotonic() > deadline:
-                raise RolloutError(
-                    f"HAProxy does not see {', '.join(down)} as up. Fix its health check, then run again."
-                )
-            time.sleep(POLL_SECONDS)
+        if down := self._wait(names, timeout, lambda server: server["marked"] and not server["up"]):
+            raise RolloutError(f"HAProxy does not see {down} as up. Fix its health check, then run again.")
         for server in ours:
-            _mark(server).unlink()
+            _mark(server).unlink(missing_ok=True)
         with suppress(OSError):
             MARKS.rmdir()
         return {"changed": bool(ours)}
 
-    def _servers(self, names: list[str] | None = None) -> list[Json]:
+    def _wait(self, names: list[str], timeout: int, is_pending: Callable[[Json], object]) -> str:
+        """Returns the servers that are still pending at the timeout."""
+        deadline = time.monotonic() + timeout
+        while (pending := list(filter(is_pending, self._named(names)))) and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+        return ", ".join(map(_path, pending))
+
+    def _named(self, names: list[str]) -> list[Json]:
+        wanted = set(names)
+        return [server for server in self._servers(self._rows()) if server["name"] in wanted]
+
+    def _servers(self, rows: list[Json]) -> list[Json]:
+        """The listed backends' servers, and any other that sends requests to the address and port of one of them.
+
+        `name` is the API's name in a listed backend, and `own_name` the server's in its own.
+        """
+        names_at = defaultdict(set)
+        for row in rows:
+            if row["pxname"] in self._backends and re.search(r":[1-9]\d*$", row["addr"]):
+                names_at[row["addr"]].add(row["svname"])
         servers = []
-        for row in csv.DictReader(self._ask("show stat -1 4 -1").removeprefix("# ").splitlines()):
-            if row["pxname"] in self._backends and (names is None or row["svname"] in names):
-                server: Json = {"backend": row["pxname"], "name": row["svname"], "status": row["status"]}
-                server["up"] = row["status"].startswith(("UP", "no check"))
-                server["sessions"] = int(row["scur"]) + int(row["qcur"])
-                servers.append({**server, "marked": _mark(server).exists()})
+        for row in rows:
+            server: Json = {"backend": row["pxname"], "own_name": row["svname"], "status": row["status"]}
+            server.update(up=_is_up(row), sessions=int(row["scur"]) + int(row["qcur"]), marked=_mark(server).exists())
+            if row["pxname"] in self._backends:
+                servers += [{**server, "name": name} for name in sorted({row["svname"], *names_at[row["addr"]]})]
+            elif server["up"] or server["marked"] or server["sessions"]:
+                servers += [{**server, "name": name} for name in sorted(names_at[row["addr"]])]
         return servers
 
+    def _rows(self) -> list[Json]:
+        table = self._ask("show stat -1 4 -1")
+        if not table.startswith("# pxname,"):
+            raise RolloutError(f"{self._socket} is not HAProxy's `stats socket`. Correct rollout_haproxy_socket.")
+        return list(csv.DictReader(table.removeprefix("# ").splitlines()))
+
     def _set(self, server: Json, state: str) -> None:
-        if refusal := self._ask(f"set server {server['backend']}/{server['name']} state {state}").strip():
-            raise RolloutError(f"HAProxy would not set {server['name']} to {state}: {refusal}")
+        if refusal := self._ask(f"set server {_path(server)} state {state}").strip():
+            raise RolloutError(f"HAProxy would not set {_path(server)} to {state}: {refusal}")
 
     def _ask(self, command: str) -> str:
         try:
             with socket.socket(socket.AF_UNIX) as connection:
                 connection.settimeout(10)
-                connection.connect(self._path)
+                connection.connect(self._socket)
                 connection.sendall(f"{command}\n".encode())
                 return connection.makefile(encoding="utf-8").read()
         except OSError as error:
             raise RolloutError(
-                f"HAProxy does not answer on {self._path}: {error}. Start it, or set rollout_haproxy_socket."
+                f"HAProxy does not answer on {self._socket}: {error}. Start it, or set rollout_haproxy_socket "
+                "to the socket's path on this host, outside any container."
             ) from error
+
+
+def _is_up(row: Json) -> bool:
+    return bool(row["status"].startswith(("UP", "no check")))
+
+
+def _path(server: Json) -> str:
+    return f"{server['backend']}/{server['own_name']}"
 
 
 def _held(server: Json) -> bool:
@@ -91,11 +129,14 @@ def _held(server: Json) -> bool:
 
 
 def _mark(server: Json) -> Path:
-    return MARKS / f"{server['backend']},{server['name']}"
+    return MARKS / f"{server['backend']},{server['own_name']}"
 
 
 def apply(socket_path: str, backends: list[str], state: str, servers: list[str], timeout: int) -> Json:
-    balancer = HAProxy(socket_path, backends)
+    # A preset cannot know which container engine keeps the socket's volume, so it names a path for each.
+    paths = socket_path.split(":")
+    path = next((path for path in paths if Path(path).exists()), paths[0])
+    balancer = HAProxy(path, backends)
     if state == "surveyed":
         return {"survey": balancer.survey()}
     return balancer.drain(servers, timeout) if state == "drained" else balancer.restore(servers, timeout)
