@@ -15,6 +15,7 @@ SUPPORTED = {
     28: ("2026.1", "Gazpacho"),
     29: ("2026.2", "Hibiscus"),
 }
+FILLERS = ("", "cinder", "openstack", "stable")
 
 
 @dataclass(frozen=True)
@@ -40,16 +41,31 @@ class Release:
 
 
 def parse(typed: object, allow_untested: bool = False) -> Release:
-    text = str(typed).strip().lower()
-    for major, (series_number, name) in SUPPORTED.items():
-        if text in (series_number, name.lower(), f"{series_number} {name.lower()}"):
-            return Release((major,))
-    if match := re.fullmatch(r"v?(\d{2}(?:\.\d+){0,2})", text):
-        release = Release(numbers(match[1]))
+    """Takes several names for one release too, as in `OpenStack 2026.2 (Hibiscus)`."""
+    words = [word for word in re.split(r"[\s()/]+", str(typed).lower()) if word not in FILLERS]
+    named = [release for word in words if (release := _one_name(word))]
+    release = max(named, key=lambda release: len(release.parts), default=None)
+    if release and len(named) == len(words):
+        if not all(other.admits(release.name) for other in named):
+            raise RolloutError(f"rollout_release is {str(typed)!r}, which names different releases. Keep one name.")
         if release.major in SUPPORTED or (allow_untested and release.major > max(SUPPORTED)):
             return release
     known = ", ".join(f"{major} ({number}, {name})" for major, (number, name) in SUPPORTED.items())
-    raise RolloutError(f"rollout_release is {str(typed)!r}, which is not a supported release. Use one of: {known}.")
+    newer = (
+        " To try a newer one, set rollout_allow_untested_release." if release and release.major > max(SUPPORTED) else ""
+    )
+    raise RolloutError(
+        f"rollout_release is {str(typed)!r}, which is not a supported release. Use one of: {known}.{newer}"
+    )
+
+
+def _one_name(word: str) -> Release | None:
+    # Unquoted in YAML, 2025.10 arrives as 2025.1, so as text it means the same.
+    if match := re.fullmatch(r"(20[2-9]\d)\.([12])0?", word):
+        return Release(((int(match[1]) - 2012) * 2 + int(match[2]) - 1,))
+    if match := re.fullmatch(r"v?(\d{2}(?:\.\d+){0,2})(?:\.[x*])?", word):
+        return Release(numbers(match[1]))
+    return next((Release((major,)) for major, (_series, name) in SUPPORTED.items() if name.lower() == word), None)
 
 
 def numbers(version: str) -> tuple[int, ...]:

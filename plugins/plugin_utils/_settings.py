@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
-import difflib
-import re
+import math
 from collections.abc import Mapping
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..module_utils._common import KINDS, Json, RolloutError
-from . import _releases
+from . import _releases, _typed
+from ._typed import PREFIX
 
-PREFIX = "rollout_"
+# As rollout_haproxy_group, this leaves the inventory's HAProxy hosts alone.
+NO_GROUP = "none"
 # These state the goal for the whole cloud, so hosts may not disagree on them.
 CLOUD_WIDE = ("release", "addon_state", "hold", "allow_downtime", "allow_untested_release")
 POSITIVE = ("drain_timeout", "start_timeout")
 PATHS = ("dump_dir", "drop_in_dir", "addon_root", "haproxy_socket", "venv_root", "venv_link", "package_root")
+WANTED = {
+    "bool": "true or false",
+    "int": "a whole number, in digits alone",
+    "float": "a number, such as 0.5",
+    "list": "a list",
+    "dict": "a mapping, or key=value pairs",
+}
 CONTROLLER_FILES = (
     "api_ca_cert",
     "balancer_drain_tasks",
@@ -27,13 +35,8 @@ CONTROLLER_FILES = (
 
 def normalise(raw: Json, options: Json, preset: Json | None = None) -> Json:
     """One host's `rollout_*` variables, with defaults and without the prefix. An empty value means unset."""
-    for name in raw:
-        if name not in options and not name.startswith("rollout_repair_"):
-            close = difflib.get_close_matches(name, options, n=1, cutoff=0.7)
-            raise RolloutError(
-                f"There is no variable {name}. " + (f"Did you mean {close[0]}?" if close else "Remove it.")
-            )
-    given = {name: _tidy(name, value, options[name]) for name, value in raw.items() if name in options}
+    _typed.check_names((name for name in raw if not name.startswith("rollout_repair_")), options)
+    given = {name: _typed.tidy(name, value, options[name]) for name, value in raw.items() if name in options}
     spec = {
         name: {key: value for key, value in option.items() if key != "description"} for name, option in options.items()
     }
@@ -41,7 +44,7 @@ def normalise(raw: Json, options: Json, preset: Json | None = None) -> Json:
         {name: value for values in (preset or {}, given) for name, value in values.items() if value not in ("", None)}
     )
     if result.error_messages:
-        raise RolloutError(f"Correct this variable: {result.error_messages[0]}")
+        raise RolloutError(_explain(result.error_messages[0], given, options))
     settings = {name.removeprefix(PREFIX): value for name, value in result.validated_parameters.items()}
     _check_ranges(settings)
     if settings["release"] is not None:
@@ -67,14 +70,16 @@ def fleet(groups: Mapping[str, list[str]], variables: Mapping[str, object]) -> d
 
 def group_name(kind: str, groups: Mapping[str, list[str]], variables: Mapping[str, object]) -> str:
     usual, kolla = ("haproxy", "loadbalancer") if kind == "haproxy" else (f"cinder_{kind}", f"cinder-{kind}")
-    return str(variables.get(f"{PREFIX}{kind}_group") or (kolla if usual not in groups and kolla in groups else usual))
+    named = str(variables.get(f"{PREFIX}{kind}_group") or "").strip()
+    return named or (kolla if groups.get(kolla) and not groups.get(usual) else usual)
 
 
 def check_groups(groups: Mapping[str, list[str]], variables: Mapping[str, object]) -> None:
     required = [
         kind
         for kind in (*KINDS, "haproxy")
-        if kind not in ("backup", "haproxy") or variables.get(f"{PREFIX}{kind}_group")
+        if kind not in ("backup", "haproxy")
+        or str(variables.get(f"{PREFIX}{kind}_group") or "").strip().lower() not in ("", NO_GROUP)
     ]
     if empty := [kind for kind in required if not fleet(groups, variables)[kind]]:
         names = ", ".join(group_name(kind, groups, variables) for kind in empty)
@@ -84,17 +89,13 @@ def check_groups(groups: Mapping[str, list[str]], variables: Mapping[str, object
         )
 
 
-def _tidy(name: str, value: object, option: Json) -> object:
-    # Settings appear in verbose output and in process lists, so they may hold no secret.
-    if isinstance(value, dict) and option["type"] != "dict":
-        raise RolloutError(f"{name} is a mapping. Give it a plain value; credentials belong in clouds.yaml.")
-    if re.search(r"://[^/\s]*:[^/\s]*@", str(value)):
-        raise RolloutError(f"{name} holds a password. Put that in the hosts' netrc file instead.")
-    if not isinstance(value, str):
-        return value
-    if option["type"] == "list":
-        return value.replace(",", " ").split()
-    return value.strip().lower() if "choices" in option else value.strip()
+def _explain(error: str, given: Json, options: Json) -> str:
+    name = next((word for word in error.replace("'", " ").split() if word in given), None)
+    if name is None:
+        return f"Correct this variable: {error}"
+    option = options[name]
+    wanted = f"one of: {', '.join(option['choices'])}" if "choices" in option else WANTED.get(option["type"], "text")
+    return f"{name} is {given[name]!r}. Give it {wanted}."
 
 
 def _check_ranges(settings: Json) -> None:
@@ -105,8 +106,16 @@ def _check_ranges(settings: Json) -> None:
         if not settings[name].startswith("/"):
             raise RolloutError(f"{PREFIX}{name} is {settings[name]!r}. Give it an absolute path.")
         settings[name] = settings[name].rstrip("/")
-    if unknown := set(settings["units"]) - set(KINDS):
-        raise RolloutError(f"{PREFIX}units names {', '.join(sorted(unknown))}. Its keys are {', '.join(KINDS)}.")
+    if not 0 <= settings["migration_pause"] < math.inf:
+        raise RolloutError(f"{PREFIX}migration_pause is {settings['migration_pause']}. Give it seconds, 0 or more.")
+    for name in ("units", "containers"):
+        if unknown := set(settings[name]) - set(KINDS):
+            raise RolloutError(f"{PREFIX}{name} names {', '.join(sorted(unknown))}. Its keys are {', '.join(KINDS)}.")
+    for name in ("haproxy_group", "venv_constraints"):
+        if str(settings[name]).lower() == "none" and settings[name]:
+            settings[name] = "none"
+    if settings["api_url"] and not settings["api_url"].lower().startswith(("http://", "https://")):
+        raise RolloutError(f"{PREFIX}api_url is {settings['api_url']!r}. Begin it with https:// or http://.")
     if bool(settings["balancer_drain_tasks"]) != bool(settings["balancer_restore_tasks"]):
         raise RolloutError(f"Set both {PREFIX}balancer_drain_tasks and {PREFIX}balancer_restore_tasks, or neither.")
     settings["config_args"] = [word for given in settings["config_args"] for word in given.split("=", 1)]
