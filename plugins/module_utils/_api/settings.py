@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,13 +53,16 @@ def load_settings(params: Mapping[str, Any]) -> CloudRegion:
             "and run the task on the controller."
         ) from None
 
+    class Config(OpenStackConfig):
+        _load_yaml_json_file = _first_readable
+
     cloud = params.get("cloud") or None
     options = {sdk: params[name] for name, sdk in _SDK_NAMES.items() if params.get(name) not in (None, "")}
     files = _clouds_files(params.get("clouds_file"))
     try:
         if isinstance(cloud, Mapping):
             return OpenStackConfig(load_yaml_config=False, load_envvars=False).get_one(**{**cloud, **options})
-        config = OpenStackConfig(config_files=files)
+        config = Config(config_files=files)
         name = None if cloud is None else str(cloud).strip()
         _check_name(name or config.default_cloud, config.get_cloud_names(), config.config_filename, "auth" in options)
         for entry in config.cloud_config["clouds"].values():
@@ -84,23 +89,48 @@ def load_settings(params: Mapping[str, Any]) -> CloudRegion:
 def _clouds_files(path: str | None) -> list[str] | None:
     if not path:
         return None
-    import yaml
-
     # The SDK passes over a file that it cannot read, and would go on to some other cloud of the same name.
     try:
-        yaml.safe_load(Path(path).read_text(encoding="utf-8"))
+        _read(path)
     except OSError as error:
         raise InvalidInput(f"Cannot read the clouds file {path}: {error.strerror}. Correct the path.") from None
-    except UnicodeError:
-        raise InvalidInput(f"The clouds file {path} is not UTF-8. Save it as UTF-8.") from None
+    os.environ.pop("OS_CLIENT_CONFIG_FILE", None)  # The SDK would rank it above the file that the task names.
+    return [path]
+
+
+def _first_readable(_config: object, paths: list[str]) -> tuple[str | None, Any]:
+    """In place of the SDK's reader, which decodes by the locale and passes over a file with a mistake in it."""
+    for path in paths:
+        with suppress(OSError):
+            return path, _read(path)
+    return None, None
+
+
+def _read(path: str) -> Any:
+    import yaml
+
+    class Loader(yaml.SafeLoader):
+        """Keeps a number or a date as it was typed: a password or an id may look like one."""
+
+    for kind in ("int", "float", "timestamp"):
+        Loader.add_constructor(f"tag:yaml.org,2002:{kind}", _as_typed)
+    content = Path(path).read_bytes()
+    try:
+        return json.loads(content) if path.endswith(".json") else yaml.load(content, Loader)
+    except (yaml.reader.ReaderError, UnicodeError):
+        raise InvalidInput(f"The clouds file {path} is not UTF-8 text. Save it as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise InvalidInput(f"The clouds file {path} is not valid JSON near line {error.lineno}. Correct it.") from None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         place = f" near line {mark.line + 1}" if mark else ""
         raise InvalidInput(
             f"The clouds file {path} is not valid YAML{place}. Indent with spaces, and quote special characters."
         ) from None
-    os.environ.pop("OS_CLIENT_CONFIG_FILE", None)  # The SDK would rank it above the file that the task names.
-    return [path]
+
+
+def _as_typed(_loader: object, node: Any) -> int | str:
+    return int(node.value) if re.fullmatch(r"0|[1-9]\d{0,8}", node.value) else str(node.value)
 
 
 def _check_name(name: str | None, known: list[str], source: str | None, has_auth: bool) -> None:
