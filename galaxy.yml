@@ -1,7 +1,7 @@
 ---
 namespace: rollout
 name: cinder
-version: 0.1.0
+version: 1.0.0
 readme: README.md
 description: Upgrade OpenStack Cinder and roll out a dedicated backup_status field, with no failed request and no lost backup
 authors:
@@ -22,14 +22,18 @@ build_ignore:
   - "*.egg-info"
   - addon/.*
   - addon/build
+  - addon/pytest.ini
   - addon/tests*
   - ansible.cfg
+  - changelogs/.*
   - collections
+  - dist
   - Makefile
   - molecule
   - pyproject.toml
   - requirements-dev.txt
   - rollout-report
-  - tests
+  - tests/unit
+  - tests/packaging
   - tools
   - upgrade.yml

@@ -147,7 +147,7 @@ def detail(stock: Stock, self: Any, request: Any, volume: Any) -> Any:
         if fields["status"] in rules.BACKUP_STATUSES or getattr(volume, "split_row", None):
             _show_both(fields, volume)
     elif fields["status"] == rules.BACKING_UP:
-        # Backwards compatibility: clients of the volume API 3.0 to 3.71; goes when those versions do.
+        # Backwards compatibility: clients of the API of Cinder 25 to 29 (3.0 to 3.71); goes with those versions.
         fields["status"] = rules.old_client_status(_row(volume), CONF.backup_status.old_clients_see_real_status)
     return shown
 

@@ -127,7 +127,7 @@ def stock_status(row: Row, purpose: str | None = None) -> str | None:
 
 
 def old_client_status(row: Row, always_real: bool = False) -> str | None:
-    # Backwards compatibility: clients of the volume API 3.0 to 3.71; goes when those versions do.
+    # Backwards compatibility: clients of the API of Cinder 25 to 29 (3.0 to 3.71); goes with those versions.
     return row.status if always_real or row.touched else stock_status(row)
 
 
@@ -251,7 +251,7 @@ def assigned(row: Row, form: Form, *, value: str | None, expected: Iterable[str 
 
 def reset_single_status(row: Row, form: Form, *, status: str, now: datetime) -> Row:
     """os-reset_status from a client that knows one status: it stands for both fields."""
-    # Backwards compatibility: clients of the volume API 3.0 to 3.71; goes when those versions do.
+    # Backwards compatibility: clients of the API of Cinder 25 to 29 (3.0 to 3.71); goes with those versions.
     if status not in BACKUP_STATUSES or not form.split:
         return cleared(row)._replace(status=status)
     if row.claim == status and status != ERROR_BACKING_UP:
