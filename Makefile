@@ -1,29 +1,46 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export MOLECULE_GLOB := molecule/*/molecule.yml
-LONG_SCENARIOS := $(filter-out default,$(patsubst molecule/%/molecule.yml,%,$(wildcard $(MOLECULE_GLOB))))
+QUICK_SCENARIOS := default installed
+LONG_SCENARIOS := $(filter-out $(QUICK_SCENARIOS),$(patsubst molecule/%/molecule.yml,%,$(wildcard $(MOLECULE_GLOB))))
 
-.PHONY: demo test test-all check lint mypy unit docs setup
+.PHONY: demo test test-all check check-interface check-policy marks lint mypy unit docs release setup
 # There is one lab.
 .NOTPARALLEL:
 
 demo: lab-needs-root setup
 	@PYTHONPATH=molecule python -m demo
 
-test: lab-needs-root check addon-test scenario-default
+test: lab-needs-root check package-test addon-test $(QUICK_SCENARIOS:%=scenario-%)
 
-test-all: test addon-test-all $(LONG_SCENARIOS:%=scenario-%)
+test-all: test sanity galaxy-import addon-test-all $(LONG_SCENARIOS:%=scenario-%)
 
-check: lint mypy unit addon-check
+check: lint mypy check-policy unit addon-check
+
+check-policy: check-interface
+	python tools/marks.py > /dev/null
+	python tools/dependencies.py
+	antsibull-changelog lint
+	antsibull-changelog lint-changelog-yaml --strict changelogs/changelog.yaml
+
+check-interface: setup
+	python tools/check_interface.py
+
+marks: setup
+	@python tools/marks.py
+
+# For the version in galaxy.yml: see docs/contributing.md.
+release: check-policy
+	antsibull-changelog release
+	python tools/check_interface.py --record
 
 lint: setup
 	ruff check
 	ruff format --check
 	ansible-lint
-	python tools/variables_page.py | diff docs/variables.md -
 
 docs: setup
-	python tools/variables_page.py > docs/variables.md
+	python tools/reference.py
 
 mypy: setup
 	mypy
@@ -46,4 +63,4 @@ setup: .venv/.ready
 	@.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r requirements-dev.txt --editable addon
 	@touch $@
 
-include lab.mk addon.mk
+include lab.mk addon.mk packaging.mk

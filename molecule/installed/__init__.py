@@ -1,0 +1,1 @@
+"""The scenario that uses the collection from outside the checkout."""

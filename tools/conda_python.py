@@ -1,0 +1,19 @@
+"""Install a Python from conda-forge, for the versions that Debian lacks: conda_python.py VERSION DIRECTORY."""
+
+import asyncio
+import os
+import sys
+
+import rattler
+
+
+async def install(version: str, directory: str) -> None:
+    records = await rattler.solve(
+        ["conda-forge"], [f"python {version}.*"], virtual_packages=rattler.VirtualPackage.detect()
+    )
+    await rattler.install(records, directory, show_progress=False)
+
+
+if __name__ == "__main__":
+    asyncio.run(install(*sys.argv[1:]))
+    os._exit(0)  # rattler's threads can crash Python's orderly exit.

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Runs `ansible-test sanity` on what ships: sanity.sh TARBALL CONTROLLER_ENVIRONMENT HOSTS_PYTHON_PREFIX [OPTION...]
+set -euo pipefail
+controller=$(realpath "$2")
+hosts=$(realpath "$3")
+
+# ansible-test needs a real copy, in a collections directory.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+copy=$scratch/ansible_collections/rollout/cinder
+mkdir -p "$copy"
+tar -xzf "$1" -C "$copy"
+
+# It keeps its environments under HOME, and looks there for the script that gives them pip.
+export HOME=$controller/home
+pip=$(grep -ohPm1 "^ +pip='\K[0-9.]+" "$controller"/lib/*/site-packages/ansible_test/_internal/python_requirements.py)
+install -D tools/get_pip.py "$HOME/.ansible/test/cache/get_pip_${pip//./_}.py"
+
+# It tests with each Python that it finds: the controller's, and the oldest that a host may have.
+mkdir "$scratch/bin"
+ln -s "$hosts"/bin/python3.? "$scratch/bin"
+cd "$copy"
+PATH=$controller/bin:$scratch/bin:/usr/bin:/bin ansible-test sanity "${@:4}"
