@@ -10,7 +10,7 @@ import webob.exc
 from cinder import exception
 from cinder.api.openstack import wsgi
 
-from cinder_backup_status import model, rules, scope, store
+from cinder_backup_status import caps, model, rules, scope, store
 from cinder_backup_status.options import CONF
 from cinder_backup_status.tables import backups
 from cinder_backup_status.volumes import Stock
@@ -65,6 +65,7 @@ def process_stack(stock: Stock, self: Any, request: Any, *args: Any, **kwargs: A
 
 def dispatch(stock: Stock, self: Any, method: Any, request: Any, action_args: Any) -> Any:
     """Enters the request's view before any volume is loaded, so that the single status is never saved back."""
+    caps.follow()
     controller = type(self.controller).__name__
     action = getattr(method, "wsgi_action", None) or request.urlvars.get("action", "")
     call = scope.Call(split=ASKED in request.environ, changing=request.method != "GET")

@@ -65,6 +65,9 @@ HOOKS = {
         Hook(f"{DB}:backup_update", "claims:backup_update"),
         Hook("cinder.group.api:API.delete", None, "volumes_update"),
         Hook(f"{DB}:volumes_update", "volumes:volumes_update"),
+        Hook("cinder.rpc:RPCAPI.__init__", None, "determine_obj_version_cap determine_rpc_version_cap client"),
+        Hook("cinder.rpc:RPCAPI.determine_rpc_version_cap", None, "LAST_RPC_VERSIONS get_minimum_rpc_version"),
+        Hook("cinder.rpc:RPCAPI.determine_obj_version_cap", None, "LAST_OBJ_VERSIONS get_minimum_obj_version"),
         Hook("cinder.policy:init", None, "_ENFORCER"),
     ),
     "cinder-scheduler": (

@@ -120,7 +120,9 @@ class Steps:
         lifts = bool(self._cloud.pins or self._missing_pins) and (self._forward or self._under_way)
         commits = self._forward and self._reversible
         # After a rollback the pins and the real rows agree, so lifting the pins changes no cap.
-        newly_stale = {service.stale_mark: "signal" for service in services if lifts and self._forward}
+        # An API with the add-on raises its caps by itself.
+        capped = [service for service in services if service.kind != "api" or not goal.has_addon]
+        newly_stale = {service.stale_mark: "signal" for service in capped if lifts and self._forward}
         stale = {**self._cloud.marks, **newly_stale}
         signal: dict[str, list[Json]] = {}
         restart: list[Service] = []
