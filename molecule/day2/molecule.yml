@@ -3,7 +3,7 @@
 # The tests roll the add-on out between their two halves.
 ansible:
   env:
-    LAB_OPTIONS: --from 25 --to 26
+    LAB_OPTIONS: --from 25 --to 26 --prestaged yes
   playbooks:
     converge: ../../playbooks/repair.yml
 scenario:

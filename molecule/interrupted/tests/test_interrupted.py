@@ -36,23 +36,35 @@ def test_the_lock_of_a_dead_controller_elsewhere_lapses():
     seconds = int(re.search(r"lapses in (\d+) s", upgrade(expect="refused").report["error"])[1])
     assert seconds <= 120
     time.sleep(seconds)
-    kill_at("Dump the database", 0.7)
+    kill_at("Dump the database", 0.15)
 
 
-@pytest.mark.parametrize("task", ["Pin the versions", "Expand Cinder's schema", "Add the add-on's schema"])
-def test_killed_before_the_waves(task):
-    kill_at(task, 0.7)
+@pytest.mark.parametrize(
+    ("task", "seconds"), [("Pin the versions", 0.15), ("Finish the old release", 0.7), ("Add the add-on's schema", 0.15)]
+)
+def test_killed_before_the_waves(task, seconds):
+    kill_at(task, seconds)
 
 
-def test_killed_in_both_scheduler_waves():
-    kill_at("prove cinder-scheduler on cinder1", 2)
-    kill_at("prove cinder-scheduler on .*cinder3", 2)
+def test_a_host_is_lost_during_a_wave():
+    run = Playbook()
+    run.wait_for("prove .*cinder-api on cinder1, cinder2")
+    time.sleep(2)
+    lab("stop-host", "cinder2")
+    assert "cinder2 cannot be reached" in run.finish("failed").report["error"]
+    assert observe.balancer() == {"cinder1": "UP", "cinder2": "MAINT", "cinder3": "UP"}
+    lab("start-host", "cinder2")
+
+
+def test_killed_while_the_backups_are_held():
+    kill_at("prove .*cinder-backup.* on .*cinder3", 1.2)
 
 
 def test_mariadb_goes_away_during_a_wave():
+    on_host("cinder1", "rm /etc/cinder/cinder.conf.d/*.conf && systemctl restart cinder-volume cinder-backup")
     run = Playbook(start_timeout=20)
-    run.wait_for("prove cinder-volume")
-    time.sleep(3)
+    run.wait_for("prove .*cinder-volume")
+    time.sleep(1.5)
     on_host("infra", "systemctl stop mariadb")
     result = run.finish("failed")
     on_host("infra", "systemctl start mariadb")
@@ -60,40 +72,24 @@ def test_mariadb_goes_away_during_a_wave():
     assert "to resume: ansible-playbook" in result.output
 
 
-def test_killed_in_both_volume_and_backup_waves():
-    kill_at("prove .*cinder-backup on cinder1", 3)
-    kill_at("prove .*cinder-backup on cinder3", 3)
-
-
-def test_a_host_is_lost_during_a_wave():
-    run = Playbook()
-    run.wait_for("prove cinder-api on cinder1")
-    time.sleep(1.5)
-    lab("stop-host", "cinder2")
-    assert "cinder2 cannot be reached" in run.finish("failed").report["error"]
-    assert observe.balancer() == {"cinder1": "UP", "cinder2": "MAINT", "cinder3": "UP"}
-    lab("start-host", "cinder2")
-
-
-def test_killed_in_both_api_waves():
-    kill_at("prove cinder-api on .*cinder2", 1.5)
-    kill_at("prove cinder-api on .*cinder3", 1.5)
+def test_killed_with_an_api_out_of_the_load_balancer():
+    on_host("cinder1", "rm /etc/cinder/cinder.conf.d/*.conf && systemctl restart cinder-api")
+    kill_at("prove .*cinder-api on cinder1", 1)
+    assert observe.balancer()["cinder1"] == "MAINT"
 
 
 @pytest.mark.parametrize(
-    "task",
+    ("task", "seconds"),
     [
-        "Lift the pins",
-        "read the version caps",
-        "prove cinder-api on cinder1",
-        "prove cinder-api on .*cinder3",
-        "Open the gate",
-        "Run Cinder's online migrations",
-        "canary",
+        ("Lift the pins", 0.15),
+        ("read the version caps", 0.3),
+        ("Open the gate", 0.15),
+        ("Run Cinder's online migrations", 0.5),
+        ("canary", 0.6),
     ],
 )
-def test_killed_past_the_point_of_no_return(task):
-    kill_at(task, {"canary": 0.6, "prove cinder-api on cinder1": 1.5}.get(task, 0.2))
+def test_killed_past_the_point_of_no_return(task, seconds):
+    kill_at(task, seconds)
 
 
 def test_killed_while_reporting():

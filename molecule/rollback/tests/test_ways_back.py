@@ -84,6 +84,7 @@ def test_a_release_upgrade_without_the_addon_under_load():
     print(load.summary())
     assert not load.failures
     observe.assert_settled(26, addon=False)
+    assert observe.caps() == {"3.20"}
 
 
 def test_the_addon_alone():
@@ -98,7 +99,7 @@ def test_the_next_upgrade_with_the_addon_live():
         result = upgrade(release="Flamingo")
     print(load.summary())
     assert not load.failures
-    assert len(result.report["timeline"]) == 12  # Both speak the same versions, so no API restarts twice.
+    assert len(result.report["timeline"]) == 12
     observe.assert_settled(27, addon=True)
 
 

@@ -41,13 +41,11 @@ def test_the_backup_that_ran_while_the_gate_opened_ends_right(cloud):
     volume = named(cloud, "backing-up-at-the-gate")["id"]
     [backup] = cloud.call("GET", f"/backups?volume_id={volume}")["backups"]
     cloud.wait_for_backup(backup["id"])
-    # The gate opens right after the last API's restart.
-    [last_api_start] = on_host(
-        "cinder3", 'date -u +%FT%T -d "$(systemctl show -P ExecMainStartTimestamp cinder-api)"'
-    ).split()
-    assert cloud.backup(backup["id"])["updated_at"] > last_api_start
+    # The canary is made after the gate has opened.
+    [canary] = sql("SELECT MAX(created_at) made FROM volumes WHERE display_name = 'rollout-cinder-canary'")
+    assert cloud.backup(backup["id"])["updated_at"] > canary["made"].replace(" ", "T")
     cloud.wait_for_volume(volume, status="in-use", backup_status=None)
-    assert checksum(cloud.restore(backup["id"]), 320) == checksum(volume, 320)
+    assert checksum(cloud.restore(backup["id"]), 200) == checksum(volume, 200)
 
 
 def test_live_migration_and_extend_during_a_backup(cloud):
