@@ -8,25 +8,29 @@ action_groups:
     - backup_status_repair
 
 plugin_routing:
+  action:
+    _addon: {redirect: rollout.cinder._on_host}
+    _addon_fit: {redirect: rollout.cinder._on_host}
+    _addon_stage: {redirect: rollout.cinder._on_host}
+    _detect: {redirect: rollout.cinder._on_host}
+    _dump: {redirect: rollout.cinder._on_host}
+    _haproxy: {redirect: rollout.cinder._on_host}
+    _lock: {redirect: rollout.cinder._on_host}
+    _manage: {redirect: rollout.cinder._on_host}
+    _mark: {redirect: rollout.cinder._on_host}
+    _pin: {redirect: rollout.cinder._on_host}
+    _refresh: {redirect: rollout.cinder._on_host}
+    _restart: {redirect: rollout.cinder._on_host}
+    _survey: {redirect: rollout.cinder._on_host}
+    _unpin: {redirect: rollout.cinder._on_host}
+    _venv_activate: {redirect: rollout.cinder._on_host}
+    _venv_stage: {redirect: rollout.cinder._on_host}
   modules:
-    _addon: {action_plugin: rollout.cinder._on_host}
     _addon_activate: {action_plugin: rollout.cinder._on_host}
-    _addon_fit: {action_plugin: rollout.cinder._on_host}
-    _addon_stage: {action_plugin: rollout.cinder._on_host}
     _containers_activate: {action_plugin: rollout.cinder._on_host}
     _containers_stage: {action_plugin: rollout.cinder._on_host}
+    _custom_after: {action_plugin: rollout.cinder._on_host}
+    _custom_before: {action_plugin: rollout.cinder._on_host}
     _custom_check: {action_plugin: rollout.cinder._on_host}
-    _detect: {action_plugin: rollout.cinder._on_host}
-    _dump: {action_plugin: rollout.cinder._on_host}
-    _haproxy: {action_plugin: rollout.cinder._on_host}
-    _lock: {action_plugin: rollout.cinder._on_host}
-    _manage: {action_plugin: rollout.cinder._on_host}
-    _mark: {action_plugin: rollout.cinder._on_host}
     _packages_activate: {action_plugin: rollout.cinder._on_host}
     _packages_stage: {action_plugin: rollout.cinder._on_host}
-    _pin: {action_plugin: rollout.cinder._on_host}
-    _refresh: {action_plugin: rollout.cinder._on_host}
-    _restart: {action_plugin: rollout.cinder._on_host}
-    _survey: {action_plugin: rollout.cinder._on_host}
-    _venv_activate: {action_plugin: rollout.cinder._on_host}
-    _venv_stage: {action_plugin: rollout.cinder._on_host}

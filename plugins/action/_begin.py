@@ -8,7 +8,7 @@ from typing import Any
 
 from ..module_utils import _controller
 from ..module_utils._common import KINDS, Json, RolloutError
-from ..plugin_utils import _releases, _role_files, _settings
+from ..plugin_utils import _releases, _role_files, _settings, _typed
 from ..plugin_utils._door import Door, plain
 
 
@@ -17,6 +17,7 @@ class ActionModule(Door):
         groups, in_play = plain(variables["groups"]), list(variables["ansible_play_hosts_all"])
         options = _role_files.options()
         raw = self._variables_by_host(variables, in_play)
+        _typed.check_names({name for own in raw.values() for name in own}, {**options, **_role_files.options("repair")})
         settings = {host: _settings.normalise(raw[host], options) for host in in_play}
         _settings.check_groups(groups, raw[in_play[0]])
         fleet = {kind: dict.fromkeys(hosts) for kind, hosts in _settings.fleet(groups, raw[in_play[0]]).items()}
@@ -54,14 +55,12 @@ class ActionModule(Door):
     def _variables_by_host(self, variables: Json, hosts: list[str]) -> Json:
         def own(host: str) -> Json:
             known = variables["hostvars"][host]
-            return {name: plain(known[name]) for name in known if name.startswith(_settings.PREFIX)}
+            return {name: plain(known[name]) for name in known if _typed.looks_ours(name)}
 
         # Variables of the play or of a role are not in hostvars, and apply to every host.
         first = own(hosts[0])
         visible = {
-            name: plain(self._templar.template(value))
-            for name, value in variables.items()
-            if name.startswith(_settings.PREFIX)
+            name: plain(self._templar.template(value)) for name, value in variables.items() if _typed.looks_ours(name)
         }
         shared = {name: value for name, value in visible.items() if name not in first or first[name] != value}
         return {host: {**own(host), **shared} for host in hosts}

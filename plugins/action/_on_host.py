@@ -11,6 +11,7 @@ from ansible.errors import AnsibleConnectionFailure
 
 from ..module_utils import _controller
 from ..module_utils._common import Json, RolloutError, scrub
+from ..module_utils._host.tasks import TASKS
 from ..plugin_utils._door import Door, plain
 
 DROP_IN_NAME = "90-backup-status.conf"
@@ -24,13 +25,25 @@ class ActionModule(Door):
     _requires_connection = True
 
     def act(self, variables: Json, **args: Any) -> Json:
+        self._notice_a_lost_host()
+        task = self._task.action.rpartition(".")[2]
+        if task != "_survey":
+            return self._perform(task, args, variables)
+        # One task for both kinds of host, so that they are surveyed at the same time.
+        cinder, balancer = args["cinder"], args["balancer"]
+        result = self._perform(task, cinder, variables) if cinder else {}
+        if balancer and not result.get("failed"):
+            seen = self._perform("_haproxy", {**balancer, "state": "surveyed", "servers": [], "timeout": 0}, variables)
+            return seen if seen.get("failed") else {**result, "balancer": seen["survey"]}
+        return result
+
+    def _perform(self, module: str, args: Json, variables: Json) -> Json:
         host, rollout = variables["inventory_hostname"], variables["_rollout_context"]
-        settings, module = plain(rollout["settings"][host]), self._task.action.rpartition(".")[2]
+        settings = plain(rollout["settings"][host])
         if module not in NEED_NO_SITE:
             site = _site(settings, plain(rollout["lease"]), module)
             only_looks = variables["ansible_check_mode"] or site["run"]["action"] == "status"
             args["site"] = {**site, "holds_lease": "_rollout_lock" in variables, "keeps_agent": not only_looks}
-        self._notice_a_lost_host()
         began, spoke, changed, batches = time.monotonic(), 0.0, False, 0
         while True:
             result = self._call(module, args, variables)
@@ -64,6 +77,9 @@ class ActionModule(Door):
 
     def _call(self, module: str, args: Json, variables: Json) -> Json:
         try:
+            if module in TASKS:
+                own = {name: value for name, value in args.items() if name != "site"}
+                module, args = "_on_host", {"task": module, "arguments": own, "site": args.get("site")}
             result: Json = self._execute_module(f"rollout.cinder.{module}", args, task_vars=variables)
         except AnsibleConnectionFailure as error:
             # As a failure, unlike an unreachable host, this lets the run tidy up and report.

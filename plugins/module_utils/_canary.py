@@ -10,7 +10,7 @@ from ._common import Json, RolloutError
 
 NAME = "rollout-cinder-canary"
 METADATA = {"made_by": "rollout.cinder"}
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 
 
 def fly(api: VolumeApi, volume_type: str | None, expect_addon: bool, timeout: int) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Callable, NamedTuple
 
 from ..module_utils._common import Json, describe_jobs, duration, lock_refusal, some
+from . import _balancers
 from ._goal import Goal
 from ._releases import SUPPORTED, numbers
 
@@ -139,7 +140,8 @@ def services(goal: Goal, _steps: Json) -> Findings:
         elif not service.alive and not goal.journey:
             remedy = "Repair it, or take it out of the inventory and the services table."
             if service.kind == "api" and seen["running"]:
-                remedy = f"Repair it, or correct rollout_api_url ({cloud.settings[service.host]['api_url']})."
+                url = cloud.settings[service.host]["api_url"]
+                remedy = f"Repair it, or correct rollout_api_url ({url}) and, for TLS, rollout_api_ca_cert."
             yield _fail(f"{service.name} is down.", remedy)
         elif not service.alive:
             yield _warn(f"{service.name} is down.", "This run starts it, if it is stopped.")
@@ -181,29 +183,8 @@ def redundancy(goal: Goal, steps: Json) -> Findings:
 def load_balancer(goal: Goal, steps: Json) -> Findings:
     if not any(service.kind == "api" for service in goal.moving) and not steps["unpin"]["waves"]:
         return
-    apis = goal.cloud.of_kind("api")
-    unhooked = [api.host for api in apis if not goal.cloud.settings[api.host]["balancer_drain_tasks"]]
-    if stranded := [api.host for api in apis if api.hooked_out and api.host in unhooked]:
-        yield _fail(
-            f"An earlier run drained {some(stranded)} with your tasks.",
-            "Set rollout_balancer_drain_tasks and rollout_balancer_restore_tasks again.",
-        )
-    if unhooked and not goal.cloud.balancers and len(apis) > 1 and not goal.run["left_out"]:
-        yield _warn(
-            "There is no haproxy group, so requests to an API that is restarting may fail.",
-            "Add the group, or set rollout_balancer_drain_tasks for another kind of load balancer.",
-        )
-    for host, balancer in goal.cloud.balancers.items():
-        if not balancer["admin"]:
-            yield _fail(
-                f"HAProxy's socket on {host} lacks the admin level.", "Add `level admin` to its `stats socket` line."
-            )
-        if missing := [api.host for api in apis if not any(server["balancer"] == host for server in api.servers)]:
-            backends = ", ".join(goal.cloud.settings[host]["haproxy_backends"])
-            yield _fail(
-                f"HAProxy on {host} has no server for {some(missing)} in {backends}.",
-                "Set rollout_haproxy_backends, and rollout_haproxy_server on each API host.",
-            )
+    if not goal.run["left_out"]:
+        yield from map(Finding._make, _balancers.findings(goal.cloud))
 
 
 def disk(goal: Goal, steps: Json) -> Findings:
@@ -314,8 +295,9 @@ def layout(goal: Goal, _steps: Json) -> Findings:
             if applies.get(found["on"], (host, found["on"]) in restarting):
                 hosts_by_finding.setdefault(Finding(found["level"], found["message"], found["remedy"]), []).append(host)
         if goal.wants_other_code(host) and not survey["target_location"]:
-            variable = goal.cloud.settings[host]["layout_data"]["target_variable"]
-            lacking = _fail(f"Nothing says where Cinder {goal.settings['release']} is.", f"Set rollout_{variable}.")
+            data = goal.cloud.settings[host]["layout_data"]
+            remedy = data.get("target_remedy", f"Set rollout_{data['target_variable']}.")
+            lacking = _fail(f"Nothing says where Cinder {goal.settings['release']} is.", remedy)
             hosts_by_finding.setdefault(lacking, []).append(host)
     for finding, hosts in hosts_by_finding.items():
         yield finding._replace(message=f"On {some(hosts)}: {finding.message}")

@@ -31,8 +31,8 @@ class Door(ActionBase):
 
 
 def plain(value: Any) -> Any:
-    """A copy without Ansible's lazy containers, which are slow to read many times."""
-    return json.loads(json.dumps(value))
+    """A copy without Ansible's lazy containers, which are slow to read many times. A YAML date becomes text."""
+    return json.loads(json.dumps(value, default=str))
 
 
 def surveyed_cloud(context: Json, hostvars: Mapping[str, Json]) -> Cloud:
@@ -41,7 +41,7 @@ def surveyed_cloud(context: Json, hostvars: Mapping[str, Json]) -> Cloud:
         settings=context["settings"],
         hosts={host: result["survey"] for host, result in surveys.items()},
         database=surveys[context["cinder_hosts"][0]]["database"],
-        balancers={host: plain(hostvars[host]["_rollout_balancer"])["survey"] for host in context["balancer_hosts"]},
+        balancers={host: plain(hostvars[host]["_rollout_survey"]["balancer"]) for host in context["balancer_hosts"]},
     )
 
 

@@ -15,8 +15,8 @@ ROLE = COLLECTION / "roles/rollout"
 
 
 @cache
-def options() -> Json:
-    return dict(_read(ROLE / "meta/argument_specs.yml")["argument_specs"]["main"]["options"])
+def options(role: str = "rollout") -> Json:
+    return dict(_read(ROLE.with_name(role) / "meta/argument_specs.yml")["argument_specs"]["main"]["options"])
 
 
 def catalogue() -> Catalogue:

@@ -17,6 +17,23 @@ from .site import Site
 SITE = {"site": {"type": "dict", "required": True}}
 
 
+def call(
+    function: Callable[..., Json],
+    description: Json,
+    under_lease: bool,
+    then_mark: Json | None = None,
+    **arguments: object,
+) -> Json:
+    """Call function(site, agent, ...). Once it has finished, record the given marks."""
+    with _session(description) as (site, agent):
+        if under_lease:
+            agent("keep_lease", run_id=site.run["id"])
+        result = {"changed": under_lease, **function(site, agent, **arguments)}
+        if then_mark and not result.get("pending"):
+            agent("mark", marks=then_mark)
+        return result
+
+
 def observe(spec: Json, function: Callable[..., Json], *, read_only: bool = True) -> None:
     """Call function(site, agent, ...), without the lease."""
 

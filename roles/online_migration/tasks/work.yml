@@ -9,6 +9,6 @@
 
 - name: Split the status of the volumes in a backup state
   rollout.cinder._addon:
-    args: [migrate, --max-count, 50000, --pause, "{{ _rollout_own.migration_pause }}"]
+    args: [migrate, --max-seconds, 20, --pause, "{{ _rollout_own.migration_pause }}"]
   run_once: true
   when: _rollout_work.addon

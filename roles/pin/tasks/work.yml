@@ -8,7 +8,6 @@
 
 - name: Pin the versions and record the starting point
   rollout.cinder._pin:
-    state: present
     rows: "{{ _rollout_work.rows }}"
     marks:
       journey: >-
@@ -24,6 +23,6 @@
 
 - name: Fold the volumes back to the single status
   rollout.cinder._addon:
-    args: [fold, --max-count, 50000]
+    args: [fold, --max-seconds, 20]
   run_once: true
   when: _rollout_work.fold

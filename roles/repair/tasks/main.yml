@@ -1,4 +1,7 @@
 ---
+- name: Check the variables' names
+  rollout.cinder._check_names:
+
 - name: Repair, and explain the findings even if a fix fails
   block:
     - name: Find what is stuck, and fix what is safe to fix

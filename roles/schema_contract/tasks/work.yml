@@ -1,7 +1,7 @@
 ---
 - name: Fold back what the last API requests split
   rollout.cinder._addon:
-    args: [fold, --max-count, 50000]
+    args: [fold, --max-seconds, 20]
   run_once: true
 
 - name: Drop the add-on's schema

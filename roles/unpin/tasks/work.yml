@@ -1,7 +1,6 @@
 ---
 - name: Lift the pins
-  rollout.cinder._pin:
-    state: absent
+  rollout.cinder._unpin:
     marks: "{{ _rollout_work.marks }}"
   run_once: true
   when: _rollout_work.lift

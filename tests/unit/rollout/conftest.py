@@ -38,7 +38,7 @@ class World:
         }
         self.revisions = ["a"]
         self.layout = {"target_is_named": False, "target_variable": "venv_target"}
-        self.balancer = {"admin": True, "servers": []}
+        self.balancer = {"admin": True, "servers": [], "unlisted": []}
         for number in range(1, size + 1):
             self._add(f"c{number}", install(major), clustered)
 
@@ -64,7 +64,9 @@ class World:
             if kind != "api":
                 cluster = "k@b" if clustered and kind == "volume" else None
                 self.add_row(kind, name, cluster=cluster, rpc=code["rpc"][f"cinder-{kind}"])
-        self.balancer["servers"].append({"backend": "cinder_api", "name": host, "up": True, "marked": False})
+        self.balancer["servers"].append(
+            {"backend": "cinder_api", "name": host, "own_name": host, "up": True, "marked": False}
+        )
         self.hosts[host] = {
             "services": services,
             "active": {**code, "addon": None, "half": False},

@@ -7,12 +7,12 @@ def due(plan):
     return [name for name, step in plan["steps"].items() if step["run"]]
 
 
-def pinned(world):
+def pinned(world, **variables):
     world.stage(26)
-    pin = world.plan(release=26)["steps"]["pin"]
+    pin = world.plan(release=26, **variables)["steps"]["pin"]
     world.marks["journey"] = pin["journey"]
     world.marks.update(dict.fromkeys(("done:stage", "done:schema_expand"), pin["journey"]["key"]))
-    world.addon["schema"] = "current"
+    world.addon["schema"] = "absent" if variables.get("addon_state") == "absent" else "current"
     for row in pin["rows"]:
         world.add_row(row["binary"].removeprefix("cinder-"), PIN_HOST, rpc=row["rpc"], disabled=1)
 
@@ -62,14 +62,17 @@ def test_the_same_versions_need_no_pin_and_no_second_restart(make_world):
     assert (steps["pin"]["rows"], steps["unpin"]["waves"], steps["unpin"]["signal"]) == ([], [], {})
 
 
-def test_resuming_after_the_roll_refreshes_every_cap(world):
-    pinned(world)
-    world.switch(26, "build")
-    plan = world.plan(release=26)
+@pytest.mark.parametrize(
+    ("state", "build", "stale", "waves"), [("present", "build", 9, []), ("absent", None, 12, [["c1", "c2"], ["c3"]])]
+)
+def test_resuming_after_the_roll_refreshes_every_cap_but_an_addon_apis(world, state, build, stale, waves):
+    pinned(world, addon_state=state)
+    world.switch(26, build)
+    plan = world.plan(release=26, addon_state=state)
     assert due(plan) == ["unpin", "online_migration", "verify"]
     unpin = plan["steps"]["unpin"]
-    assert sum(name.startswith("stale:") for name in unpin["marks"]) == 12
-    assert [list(wave["hosts"]) for wave in unpin["waves"]] == [["c1", "c2"], ["c3"]]
+    assert sum(name.startswith("stale:") for name in unpin["marks"]) == stale
+    assert [list(wave["hosts"]) for wave in unpin["waves"]] == waves
 
 
 def test_only_caps_still_marked_stale_are_refreshed(world):

@@ -1,0 +1,76 @@
+"""Everything that the roles do on a host. One module carries it all, since Ansible takes 0.3 s to pack each."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from .._common import Json
+
+if TYPE_CHECKING:
+    # Makes Ansible pack these files. A task loads only its own.
+    from . import addon, detect, drain, dump, haproxy, lease, manage, record, refresh, survey, venv  # noqa: F401
+
+
+class Task(NamedTuple):
+    """`needs` is `nothing`, `cinder` for a site and an agent as first arguments, or `lease` for those under it."""
+
+    function: str
+    needs: str
+    arguments: Json
+
+
+TEXT = {"required": True}
+NUMBER = {"type": "int", "required": True}
+MAPPING = {"type": "dict", "required": True}
+WORDS = {"type": "list", "elements": "str", "required": True}
+ROWS = {"type": "list", "elements": "dict", "required": True}
+
+TASKS = {
+    "_addon": Task("addon:command", "lease", {"args": WORDS}),
+    "_addon_fit": Task("addon:fit", "cinder", {"location": TEXT}),
+    "_addon_stage": Task("addon:stage", "lease", {"build": TEXT, "location": TEXT}),
+    "_detect": Task("detect:look", "nothing", {"signs": MAPPING}),
+    "_dump": Task("dump:write", "lease", {"directory": TEXT}),
+    "_haproxy": Task(
+        "haproxy:apply",
+        "nothing",
+        {"socket_path": TEXT, "backends": WORDS, "state": TEXT, "servers": WORDS, "timeout": NUMBER},
+    ),
+    "_lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
+    "_manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),
+    "_mark": Task("record:nothing", "lease", {}),
+    "_pin": Task("record:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
+    "_refresh": Task("refresh:refresh", "lease", {"services": ROWS}),
+    "_restart": Task(
+        "drain:roll",
+        "lease",
+        {
+            "services": ROWS,
+            "expect": MAPPING,
+            "give_up": WORDS,
+            "drain_timeout": NUMBER,
+            "start_timeout": NUMBER,
+            "only_wait": {"type": "bool", "default": False},
+            "progress": {"type": "dict", "default": {}},
+        },
+    ),
+    "_survey": Task(
+        "survey:survey",
+        "cinder",
+        {"dump_dir": TEXT, "with_database": {"type": "bool", "required": True}},
+    ),
+    "_unpin": Task("record:unpin", "lease", {"marks": MAPPING}),
+    "_venv_activate": Task("venv:activate", "lease", {"location": TEXT, "build": {}}),
+    "_venv_stage": Task(
+        "venv:stage",
+        "lease",
+        {
+            "location": TEXT,
+            "requirement": TEXT,
+            "installer": TEXT,
+            "constraints": {},
+            "find_links": {},
+            "packages": WORDS,
+        },
+    ),
+}

@@ -1,0 +1,48 @@
+#!/usr/bin/python
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: _on_host
+short_description: Do one of the rollout's tasks on a host
+description: [Private to the collection's roles. It may change in any release.]
+author: [The rollout.cinder maintainers]
+options:
+  task:
+    description: The task's name.
+    type: str
+    required: true
+  arguments:
+    description: The task's own arguments.
+    type: dict
+    required: true
+  site:
+    description: How Cinder is installed on the host.
+    type: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._common import Json, RolloutError
+from ..module_utils._host import edge
+
+
+class Module(AnsibleModule):
+    def log(self, msg: str, log_args: Json | None = None) -> None:
+        # The arguments may hold the add-on's whole source, which does not belong in the host's journal.
+        super().log(f"rollout.cinder: {self.params['task']}")
+
+
+def main() -> None:
+    spec = {"task": {"required": True}, "arguments": {"type": "dict", "required": True}, "site": {"type": "dict"}}
+    module = Module(argument_spec=spec, supports_check_mode=True)
+    try:
+        result = edge.perform(**module.params, check_mode=module.check_mode)
+    except (RolloutError, OSError) as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(**result)
+
+
+if __name__ == "__main__":
+    main()
