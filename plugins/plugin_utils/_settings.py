@@ -75,6 +75,11 @@ def group_name(kind: str, groups: Mapping[str, list[str]], variables: Mapping[st
 
 
 def check_groups(groups: Mapping[str, list[str]], variables: Mapping[str, object]) -> None:
+    if not any(groups.values()):
+        raise RolloutError(
+            "The inventory has no hosts. Pass yours with -i. If you did, Ansible could not read it, and its warnings "
+            "above say why; a YAML one must end in .yml or .yaml."
+        )
     required = [
         kind
         for kind in (*KINDS, "haproxy")

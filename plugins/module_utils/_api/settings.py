@@ -125,7 +125,8 @@ def _read(path: str) -> Any:
         mark = getattr(error, "problem_mark", None)
         place = f" near line {mark.line + 1}" if mark else ""
         raise InvalidInput(
-            f"The clouds file {path} is not valid YAML{place}. Indent with spaces, and quote special characters."
+            f"The clouds file {path} is not valid YAML{place}. "
+            "Indent with plain spaces, not tabs or no-break spaces, and quote special characters."
         ) from None
 
 

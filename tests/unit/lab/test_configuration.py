@@ -22,7 +22,9 @@ def cinder_conf(command_line):
     return settings
 
 
-@pytest.mark.parametrize("command_line", ["--from 30", "--to 24", "--stop-timeout 0", "--clustered maybe"])
+@pytest.mark.parametrize(
+    "command_line", ["--from 30", "--to 24", "--stop-timeout 0", "--clustered maybe", "--hosts 7", "--layout floppy"]
+)
 def test_bad_options_are_refused(command_line):
     with pytest.raises(SystemExit):
         options(command_line)
@@ -50,6 +52,28 @@ def test_the_inventory_works_from_any_directory(target, untested):
 @pytest.mark.parametrize(("command_line", "cluster"), [("", "lab"), ("--clustered no", None)])
 def test_clustering(command_line, cluster):
     assert cinder_conf(command_line)["DEFAULT"].get("cluster") == cluster
+
+
+@pytest.mark.parametrize(
+    ("command_line", "sizes"),
+    [
+        ("--hosts 5", {"cinder_api": 5, "cinder_scheduler": 5, "cinder_volume": 5, "cinder_backup": 5, "haproxy": 1}),
+        (
+            "--shape spread",
+            dict.fromkeys(["cinder_api", "cinder_scheduler", "cinder_volume", "cinder_backup", "haproxy"], 2),
+        ),
+        ("--shape all-in-one", {"cinder_api": 1, "cinder_scheduler": 1, "cinder_volume": 1}),
+    ],
+)
+def test_the_inventory_has_the_labs_shape(command_line, sizes):
+    configure.access_files(options(command_line))
+    groups = yaml.safe_load(paths.INVENTORY.read_text())["all"]["children"]
+    assert {name: len(group["hosts"]) for name, group in groups.items()} == sizes
+
+
+def test_a_shape_sets_the_number_of_hosts():
+    with pytest.raises(LabError, match="Leave --hosts out"):
+        options("--shape spread --hosts 2")
 
 
 def test_ceph_uses_stock_drivers():

@@ -1,13 +1,25 @@
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError
-from ansible_collections.rollout.cinder.plugins.plugin_utils import _releases, _settings
+from ansible_collections.rollout.cinder.plugins.plugin_utils import _releases, _role_files, _settings, _typed
 
 
 @pytest.mark.parametrize(
     ("name", "typed", "value"),
     [
         *(("release", typed, "29") for typed in (29, "29", " 29 ", 2026.2, "2026.2", "Hibiscus", "hibiscus", "v29")),
+        *(("release", typed, "29") for typed in ("2026.2 (Hibiscus)", "stable/2026.2", "Cinder 29", "29.x")),
+        *(("release", typed, "26") for typed in (2025.10, "2025.10")),
         ("release", "29.0.0", "29.0.0"),
+        ("release", "Hibiscus 29.0.0", "29.0.0"),
+        ("image_tag", 2025.1, "2025.1"),
+        ("image_tag", 20, "20"),
+        ("haproxy_group", "None", "none"),
+        ("migration_pause", "0.5", 0.5),
+        *(("haproxy_backends", typed, ["a", "b"]) for typed in ("a b", "a,b,", "[a, b]", '["a","b"]', ["a", "b"])),
+        ("haproxy_backends", "[]", []),
+        ("give_up", "[0123,1e5]", ["0123", "1e5"]),
+        ("venv_packages", "a[x,y]>=1,<2, b == 3,c", ["a[x,y]>=1,<2", "b == 3", "c"]),
+        *(("units", typed, {"api": "apache2"}) for typed in ("api=apache2", "{api: apache2}", '{"api":"apache2"}')),
         ("release", "", None),
         *(("hold", typed, False) for typed in ("false", "False", "no", "0", False, None)),
         *(("hold", typed, True) for typed in ("true", "yes", "1", True)),
@@ -27,7 +39,19 @@ def test_values_as_people_type_them(options, name, typed, value):
     [
         ("relase", 26, "Did you mean rollout_release"),
         ("release", 24, "not a supported release"),
-        ("release", 30, "not a supported release"),
+        ("release", 30, "not a supported release.*rollout_allow_untested_release"),
+        ("release", "2025.3", "not a supported release"),
+        ("release", "2025.1 Hibiscus", "names different releases"),
+        ("release", True, "not a switch"),
+        ("image_tag", 18.10, "drops any zero.*Quote it"),
+        ("drain_timeout", True, "not a switch. Give it a number"),
+        ("addon_state", False, "present or absent"),
+        ("migration_pause", "nan", "0 or more"),
+        ("dump_dir", "/dumps # kept a week", "comment"),
+        ("dump_dir", ["/a", "/b"], "one value"),
+        ("give_up", "[a,", "open bracket"),
+        ("api_url", "ctl1:8776", "Begin it with https"),
+        ("containers", {"cinder_api": "x"}, "names cinder_api"),
         ("release", "26; rm -rf /", "not a supported release"),
         ("hold", "maybe", "rollout_hold"),
         ("drain_timeout", "1h", "rollout_drain_timeout"),
@@ -42,6 +66,42 @@ def test_values_as_people_type_them(options, name, typed, value):
 def test_bad_values_are_named(options, name, typed, words):
     with pytest.raises(RolloutError, match=words):
         _settings.normalise({f"rollout_{name}": typed}, options)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        *((typed, "rollout_hold") for typed in ("rollout-hold", "ROLLOUT_HOLD", "rolout_hold", "roll_out_hold")),
+        ("rollout_repair_volume", "rollout_repair_volumes"),
+        ("rollout_repair_minage", "rollout_repair_min_age"),
+    ],
+)
+def test_a_misspelt_name_is_met_with_the_right_one(options, typed, meant):
+    with pytest.raises(RolloutError, match=rf"no variable {typed}\. Did you mean {meant}\?"):
+        _typed.check_names([typed], {**options, **_role_files.options("repair")})
+
+
+def test_other_roles_variables_are_left_alone():
+    others = {"rolling_release": 1, "rollback_hold": 1, "rollouts": 1, "_rollout_hold": 1, "role_name": 1}
+    assert _settings.normalise(others, _role_files.options()) == _settings.normalise({}, _role_files.options())
+
+
+def test_an_inventory_that_ansible_could_not_read_is_named():
+    with pytest.raises(RolloutError, match="Ansible could not read it"):
+        _settings.check_groups({"all": [], "ungrouped": []}, {})
+
+
+def test_an_empty_group_does_not_hide_kollas():
+    groups = {
+        "haproxy": [],
+        "loadbalancer": ["lb"],
+        "cinder_api": ["a"],
+        "cinder_scheduler": ["a"],
+        "cinder_volume": ["a"],
+    }
+    assert _settings.fleet(groups, {})["haproxy"] == ["lb"]
+    _settings.check_groups(groups, {"rollout_haproxy_group": "none"})
+    assert _settings.fleet(groups, {"rollout_haproxy_group": "none"})["haproxy"] == []
 
 
 def test_hosts_must_agree_on_the_goal(options):
@@ -59,4 +119,5 @@ def test_groups_may_be_hyphenated_or_named():
 
 
 def test_series_follow_from_the_major_version():
-    assert all(_releases.series(major) == series for major, (series, _name) in _releases.SUPPORTED.items())
+    for major, (series, _name) in _releases.SUPPORTED.items():
+        assert (_releases.series(major), _releases.parse(series).major) == (series, major)
