@@ -8,7 +8,6 @@ from pathlib import Path
 from .._common import Json, RolloutError
 from .._inside.addon import PACKAGE, unpack
 from . import agent as agents
-from . import rootwrap
 from .files import put
 from .site import Site
 
@@ -36,7 +35,6 @@ def configure(site: Site, build: str | None) -> bool:
     if build is None:
         return put(Path(site.drop_in), None)
     options = Path(site.addon_root, build, PACKAGE, "drop_in.conf").read_text(encoding="utf-8")
-    rootwrap.admit(Path(site.drop_in).parent)
     return put(Path(site.drop_in), HEADER.format(build=build) + options)
 
 
