@@ -1,0 +1,4 @@
+---
+- name: Fetch the packages, and keep the installed ones for a rollback
+  rollout.cinder._packages_stage:
+    location: "{{ _rollout_code.location }}"
