@@ -23,8 +23,11 @@ galaxy-import: dist .venv/importer/.ready
 
 sanity: sanity-oldest sanity-newest
 
+# Its pylint needs a package from GitHub, where no other test goes. The oldest's pylint runs.
+sanity-newest: SANITY_OPTIONS = --skip-test pylint
+
 sanity-%: dist .venv/ansible-%/.ready .venv/python-$(HOSTS_PYTHON)/.ready
-	tools/sanity.sh $(TARBALL) .venv/ansible-$* .venv/python-$(HOSTS_PYTHON)
+	tools/sanity.sh $(TARBALL) .venv/ansible-$* .venv/python-$(HOSTS_PYTHON) $(SANITY_OPTIONS)
 
 scenario-installed: $(CONTROLLERS)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs `ansible-test sanity` on what ships: sanity.sh TARBALL CONTROLLER_ENVIRONMENT HOSTS_PYTHON_PREFIX [OPTION...]
+# Runs `ansible-test sanity` on what ships: sanity.sh TARBALL CONTROLLER_ENVIRONMENT .venv/python-VERSION [OPTION...]
 set -euo pipefail
 controller=$(realpath "$2")
 hosts=$(realpath "$3")
@@ -16,8 +16,7 @@ export HOME=$controller/home
 pip=$(grep -ohPm1 "^ +pip='\K[0-9.]+" "$controller"/lib/*/site-packages/ansible_test/_internal/python_requirements.py)
 install -D tools/get_pip.py "$HOME/.ansible/test/cache/get_pip_${pip//./_}.py"
 
-# It tests with each Python that it finds: the controller's, and the oldest that a host may have.
-mkdir "$scratch/bin"
-ln -s "$hosts"/bin/python3.? "$scratch/bin"
 cd "$copy"
-PATH=$controller/bin:$scratch/bin:/usr/bin:/bin ansible-test sanity "${@:4}"
+export PATH=$controller/bin:$hosts/bin:/usr/bin:/bin
+ansible-test sanity --python default "${@:4}"
+ansible-test sanity --python "${hosts##*-}" --test compile --test import
