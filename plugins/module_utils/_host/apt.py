@@ -147,7 +147,7 @@ def _install(store: Packages, location: str) -> None:
         _check_removals(store, command, trouble)
         dpkg.run(*command, trouble=trouble, cwd=Path("/"), **environment)
     for mark in ("auto", "hold"):
-        if names := sorted(set(journal[mark]).intersection(dpkg.installed())):
+        if names := sorted(set(journal[mark]).intersection(staged, dpkg.installed())):
             dpkg.run("apt-mark", mark, *names)
     units.systemctl("daemon-reload")
     store.stamp.touch()
@@ -165,13 +165,12 @@ def _begin(store: Packages, location: str, staged: dict[str, Change]) -> Json:
         if name in own or now.get(name, "") == change.old
     }
     _keep_installed(store, changes)
-    marked = {mark: set(changes).intersection(dpkg.run("apt-mark", f"show{mark}").split()) for mark in ("auto", "hold")}
     journal = {
         "older": here if dpkg.is_older(here, location) else location,
         "left": sorted(staged.keys() - changes.keys()),
         # Installing from a file would clear these marks.
-        "auto": sorted(marked["auto"].union(changes.keys() - now.keys())),
-        "hold": sorted(marked["hold"]),
+        "auto": [*dpkg.run("apt-mark", "showauto").split(), *(changes.keys() - now.keys())],
+        "hold": dpkg.run("apt-mark", "showhold").split(),
     }
     files.put(store.journal, json.dumps(journal))
     dpkg.run("sync", store.journal, store.journal.parent)

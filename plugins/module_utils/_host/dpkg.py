@@ -36,6 +36,7 @@ def attempt(*argv: str | Path, cwd: Path = Path("/"), **environment: str) -> sub
         env={**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": "", **environment},
         stdin=subprocess.DEVNULL,
         capture_output=True,
+        check=False,
         encoding="utf-8",
         errors="surrogateescape",
     )
