@@ -8,7 +8,10 @@ from typing import Any
 from .errors import NotFound
 from .parallel import in_parallel
 
-PAGE_SIZE = 1000
+# Cinder spends a millisecond on each row. Pages start small, so that a listing of some hundreds is shared out too.
+FIRST_PAGE_SIZE = 100
+GROWTH = 2.5
+MAX_PAGE_SIZE = 1000
 PAGES_AT_ONCE = 4
 
 Row = dict[str, Any]
@@ -19,11 +22,11 @@ GetPage = Callable[[dict[str, Any]], Page]
 def read_all(get_page: GetPage) -> list[Row]:
     """In order of id. A row that exists throughout is returned exactly once."""
     rows: list[Row] = []
-    offsets = [0]
+    offsets, size, cap = [0], FIRST_PAGE_SIZE, MAX_PAGE_SIZE
     more = True
     while more:
         try:
-            pages = _pages_after(get_page, rows[-1]["id"] if rows else None, offsets)
+            pages = _pages_after(get_page, rows[-1]["id"] if rows else None, offsets, size)
         except NotFound:
             if not rows:
                 raise
@@ -38,12 +41,14 @@ def read_all(get_page: GetPage) -> list[Row]:
             more = more_after
             if not more:
                 break
-        size = len(pages[0][0])  # The cloud may cap pages below PAGE_SIZE.
+        if len(pages[0][0]) < size:
+            cap = len(pages[0][0])  # The cloud's own is lower.
+        size = min(cap, int(size * GROWTH))
         step = size - max(1, size // 100)
         offsets = [step * index for index in range(PAGES_AT_ONCE)] if step > 0 else [0]
     return rows
 
 
-def _pages_after(get_page: GetPage, marker: str | None, offsets: list[int]) -> list[Page]:
-    query = {"sort": "id:asc", "limit": PAGE_SIZE, "marker": marker}
+def _pages_after(get_page: GetPage, marker: str | None, offsets: list[int], size: int) -> list[Page]:
+    query = {"sort": "id:asc", "limit": size, "marker": marker}
     return in_parallel(lambda offset: get_page({**query, "offset": offset or None}), offsets)

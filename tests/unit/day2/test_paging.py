@@ -31,8 +31,8 @@ class Table:
             return rows, len(rows) == limit
 
 
-@pytest.mark.parametrize("cap", [1, 2, 7, 1000])
-@pytest.mark.parametrize("size", [0, 1, 7, 14, 500, 501])
+@pytest.mark.parametrize("cap", [1, 2, 7, 100, 300, 1000])
+@pytest.mark.parametrize("size", [0, 1, 7, 14, 100, 500, 501, 1200])
 def test_every_row_is_read_once(size, cap):
     table = Table(size, cap)
     assert [row["id"] for row in read_all(table.page)] == sorted(table.ids)
@@ -45,6 +45,13 @@ def test_no_lasting_row_is_skipped_while_others_come_and_go(seed):
     assert len(ids) == len(set(ids))
     assert table.lasting
     assert table.lasting <= set(ids)
+
+
+@pytest.mark.parametrize("cap", [300, 1000])
+def test_a_long_listing_is_read_in_full_pages(cap):
+    table = Table(20_000, cap)
+    read_all(table.page)
+    assert table.requests <= 20_000 / cap + 13
 
 
 def test_a_short_listing_takes_one_request():
