@@ -1,8 +1,8 @@
 ---
-- name: Build the release's environment beside the running one
+- name: Start an environment beside the running one
   ansible.builtin.command:
-    argv: [uv, venv, --allow-existing, --python, /usr/bin/python3, "{{ cinder_location }}"]
-    creates: "{{ cinder_location }}/pyvenv.cfg"
+    argv: [uv, venv, --clear, --relocatable, --python=/usr/bin/python3, "{{ cinder_location }}.partial"]
+  changed_when: true
 
 - name: Install the release in it
   ansible.builtin.command:
@@ -10,10 +10,14 @@
       - uv
       - pip
       - install
-      - --python={{ cinder_location }}
+      - --python={{ cinder_location }}.partial
       - --compile-bytecode
       - --no-index
       - --find-links=/srv/wheels
       - --requirements=/srv/wheels/constraints-{{ cinder_release }}.txt
-  register: installed
-  changed_when: "'Installed' in installed.stderr"
+  changed_when: true
+
+- name: Move it into place, now that it is whole
+  ansible.builtin.command:
+    argv: [mv, --no-target-directory, "{{ cinder_location }}.partial", "{{ cinder_location }}"]
+  changed_when: true

@@ -104,6 +104,8 @@ def _filling(final: Path, changes: dict[str, Change]) -> Iterator[Path]:
     yield partial / "debs"
     for deb in (partial / "debs").iterdir():
         dpkg.run("dpkg-deb", "--extract", deb, partial / "files")
+    # A kept copy of a set-user-ID program would outlive its security fix.
+    dpkg.run("chmod", "--recursive", "ug-s", partial)
     (partial / "changes.json").write_text(json.dumps(changes), encoding="utf-8")
     dpkg.run("sync", "--file-system", partial)
     shutil.rmtree(final, ignore_errors=True)
@@ -143,7 +145,7 @@ def _install(store: Packages, location: str) -> None:
             dpkg.attempt("dpkg", "--unpack", *KEEP_EDITED, *debs, cwd=Path("/"), **environment)
             dpkg.attempt("dpkg", "--configure", "--pending", *KEEP_EDITED, cwd=Path("/"), **environment)
         options = [f"-oDPkg::Options::={flag}" for flag in KEEP_EDITED] + (["--fix-broken"] if resuming else [])
-        command = [*INSTALL, *OFFLINE, *options, *debs]
+        command = [*INSTALL, *OFFLINE, *options, *map(str, debs)]
         _check_removals(store, command, trouble)
         dpkg.run(*command, trouble=trouble, cwd=Path("/"), **environment)
     for mark in ("auto", "hold"):
@@ -177,7 +179,7 @@ def _begin(store: Packages, location: str, staged: dict[str, Change]) -> Json:
     return journal
 
 
-def _check_removals(store: Packages, command: list[str | Path], trouble: str) -> None:
+def _check_removals(store: Packages, command: list[str], trouble: str) -> None:
     """Going back may remove what an upgrade added, and nothing else."""
     staged = [_changes_in(directory) for directory in Path(store.layout["root"]).glob("[0-9]*")]
     added = {name for changes in staged for name, change in changes.items() if not change.old}

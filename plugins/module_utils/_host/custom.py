@@ -24,11 +24,11 @@ def check(site: Site, agent: Agent, found: Json | None, **delivery: Any) -> Json
 def _before(site: Site, step: str, location: str, build: str | None) -> Json:
     """A service may start at any moment, so the drop-in must never name an add-on that its code cannot import."""
     store, changed = site.store, False
+    environment = site.layout["store"] == "directories" and directories.packages_directory(Path(location))
     if step == "activate" and not build:
         changed = addon.configure(site, None)
-    elif step == "activate" and site.layout["store"] == "directories":
-        if packages := directories.packages_directory(Path(location)):
-            changed = files.put(packages / venv.PATH_FILE, f"{Path(site.addon_root, str(build))}\n")
+    elif step == "activate" and build and environment:
+        changed = files.put(environment / venv.PATH_FILE, f"{Path(site.addon_root, build)}\n")
     return {
         "changed": changed,
         "found": {"active": store.active(), "starts": _starts(site)},
