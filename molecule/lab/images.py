@@ -44,14 +44,14 @@ def debian(name: str, suite: str, packages: str, script: Path) -> Path:
     return cache.directory(paths.LAYERS / f"{name}-{cache.digest(packages, script)}", build)
 
 
-def service(release: Release) -> Path:
-    """A release's virtual environment, at /opt/<project>/releases/<version>."""
+def service(release: Release, name: str = "") -> Path:
+    """A release's virtual environment, in /opt/<project>/releases. By default it is named after its version."""
     constraints = wheelhouse.add(release)
     return layer(
         f"{release.project}-{release.version}",
         [base()],
         "service",
-        {"PROJECT": release.project, "VERSION": release.version, "PINS": constraints.read_text()},
+        {"PROJECT": release.project, "VERSION": name or release.version, "PINS": constraints.read_text()},
     )
 
 

@@ -21,7 +21,7 @@ class Venv(Layout):
         source, target = releases.CINDER[options.source], releases.CINDER[options.target]
         wheelhouse.add(target)
         # The source goes on top, so that its link is the one that shows.
-        staged = [images.service(target)] if options.prestaged and target != source else []
+        staged = [images.service(target, options.target)] if options.prestaged and target != source else []
         return [*images.system(options), *staged, images.service(source)]
 
     def write_files(self, host: Host, options: Options) -> None:
