@@ -3,13 +3,13 @@
 - name: Stage the release by hand
   hosts: cinder_api
   gather_facts: false
-  vars_files: [serial_vars.yml]
+  vars_files: [vars/serial.yml]
   tasks:
     - name: Install it
       ansible.builtin.shell: >-
         python3 -m venv --without-pip {{ release_dir }} &&
         uv pip install --python {{ release_dir }}/bin/python --compile-bytecode --no-index --find-links /srv/wheels
-        --constraint /srv/wheels/constraints-{{ rollout_release }}.txt cinder=={{ version }} {{ drivers | join(' ') }}
+        --constraint /srv/wheels/constraints-{{ rollout_release }}.txt cinder {{ drivers | join(' ') }}
       changed_when: true
 
     - name: Run its upgrade check

@@ -3,7 +3,7 @@
 - name: Migrate the schema
   hosts: cinder_api[0]
   gather_facts: false
-  vars_files: [serial_vars.yml]
+  vars_files: [vars/serial.yml]
   tasks:
     - name: Run db sync
       ansible.builtin.command: "{{ manage }} db sync"
@@ -29,7 +29,7 @@
 - name: Make the next start run the new release
   hosts: cinder_api
   gather_facts: false
-  vars_files: [serial_vars.yml]
+  vars_files: [vars/serial.yml]
   tasks:
     - name: Move the link
       ansible.builtin.file: {path: /opt/cinder/current, src: "{{ release_dir }}", state: link, follow: false}
@@ -56,7 +56,7 @@
       register: answer
       until: answer.json.log_levels | default([]) | length > 0
       retries: 20
-      delay: 0.1
+      delay: 0
 
 - name: Restart the volume services
   hosts: cinder_volume
@@ -96,7 +96,7 @@
       register: answer
       until: answer.status == 200
       retries: 100
-      delay: 0.1
+      delay: 0
 
     - name: Put it back
       ansible.builtin.command:
@@ -122,7 +122,7 @@
 - name: Migrate the data
   hosts: cinder_api[0]
   gather_facts: false
-  vars_files: [serial_vars.yml]
+  vars_files: [vars/serial.yml]
   tasks:
     - name: Run the online migrations
       ansible.builtin.command: "{{ manage }} db online_data_migrations"

@@ -1,0 +1,1 @@
+"""The scripts that ours are timed against."""
