@@ -10,7 +10,7 @@ from typing import Any
 
 from lab import paths
 from lab.options import Options
-from lab.shell import run
+from lab.shell import in_parallel, run
 
 CHECKOUT = paths.ACCESS.parent
 TOOLS = Path(sys.executable).parent
@@ -19,6 +19,14 @@ TOOLS = Path(sys.executable).parent
 def on_host(host: str, command: str, stdin: str = "") -> str:
     """Run a shell command as root, and return its output. A failure raises."""
     return run("ssh", "-F", paths.SSH_CONFIG, host, command, stdin=stdin)
+
+
+def add_sudoer(user: str) -> None:
+    """Give every host an account that takes the lab's SSH key, and can become root."""
+    command = f"""id {user} || useradd --create-home --password '*' {user} &&
+        cp -r /root/.ssh ~{user} && chown -R {user}: ~{user} &&
+        echo '{user} ALL = (ALL) NOPASSWD: ALL' > /etc/sudoers.d/{user}"""
+    in_parallel(lambda host: on_host(host.name, command), Options.of_running_lab().hosts)
 
 
 def sql(statement: str) -> list[dict[str, str | None]]:

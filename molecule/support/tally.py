@@ -7,7 +7,8 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from time import time as now
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Failure:
     time: str
     kind: str
     detail: str
+    moment: float = field(default_factory=now, repr=False)
 
 
 class Tally:
