@@ -12,6 +12,8 @@ plugin_routing:
     _addon: {redirect: rollout.cinder._on_host}
     _addon_fit: {redirect: rollout.cinder._on_host}
     _addon_stage: {redirect: rollout.cinder._on_host}
+    _containers_activate: {redirect: rollout.cinder._on_host}
+    _containers_stage: {redirect: rollout.cinder._on_host}
     _detect: {redirect: rollout.cinder._on_host}
     _dump: {redirect: rollout.cinder._on_host}
     _haproxy: {redirect: rollout.cinder._on_host}
@@ -27,8 +29,6 @@ plugin_routing:
     _venv_stage: {redirect: rollout.cinder._on_host}
   modules:
     _addon_activate: {action_plugin: rollout.cinder._on_host}
-    _containers_activate: {action_plugin: rollout.cinder._on_host}
-    _containers_stage: {action_plugin: rollout.cinder._on_host}
     _custom_after: {action_plugin: rollout.cinder._on_host}
     _custom_before: {action_plugin: rollout.cinder._on_host}
     _custom_check: {action_plugin: rollout.cinder._on_host}

@@ -11,9 +11,15 @@ from .._common import Json
 from .stores.base import Store
 from .stores.directories import Directories
 from .stores.images import Images
+from .stores.named_directories import NamedDirectories
 from .stores.packages import Packages
 
-STORES: dict[str, Callable[[Site], Store]] = {"directories": Directories, "packages": Packages, "images": Images}
+STORES: dict[str, Callable[[Site], Store]] = {
+    "directories": Directories,
+    "named_directories": NamedDirectories,
+    "packages": Packages,
+    "images": Images,
+}
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,57 @@
-"""The venv layout: one virtual environment a release, and a symbolic link to the active one."""
+"""The venv layout: build a virtual environment for a release, and make one the active one."""
 
 from __future__ import annotations
 
 import re
+import shlex
 import shutil
 import subprocess
 from importlib import metadata
 from pathlib import Path
+from typing import cast
 
 from .._common import Json, RolloutError, last_lines
+from .._inside.addon import PACKAGE
 from . import addon, files
 from .agent import Agent
 from .site import Site
 from .stores import directories
+from .stores.named_directories import NamedDirectories
 
 PATH_FILE = "cinder-backup-status.pth"
+# At the front, so that it hides the stand-in.
+PATH_ENTRY = "import sys; sys.path.insert(0, {directory!r})\n"
+STAND_IN_FILE = "cinder_backup_status.py"
+STAND_IN = '''"""Written by rollout.cinder, for an API that was started without the backup_status add-on.
+
+uWSGI's new workers inherit their master's path, yet read the configuration afresh. This gives them what the drop-in
+names, and they stay stock, like the other workers, until the API restarts.
+"""
+
+import sys
+
+from cinder.volume.api import API
+
+
+def BackupStatus(extension_manager):
+    pass
+
+
+sys.modules[f"{__name__}.services"] = sys.modules[f"{__name__}.extension"] = sys.modules[__name__]
+'''
+CARRY_OVER_FILE = "carry-over.sh"
+# OpenStack-Ansible's units run this before each start, once the site has the settings of plugin_utils/_permanence.py.
+CARRY_OVER = """\
+# Written by rollout.cinder. Gives the add-on to the environment $1, if that lacks it and the add-on fits its Cinder.
+set -e
+cd "$1"
+path_file=$(echo lib/python3.*/site-packages)/{path_file}
+[ ! -e "$path_file" ] || [ ! -e {drop_in} ] || exit 0
+runuser -u {user} -- env -C {code} "$1/bin/python" -m cinder_backup_status fit
+put() {{ install -D -m 644 /dev/stdin "$1.$$" && mv "$1.$$" "$1"; }}
+printf %s {entry} | put "$path_file"
+printf %s {options} | put {drop_in}
+"""
 
 
 def stage(
@@ -36,7 +73,8 @@ def stage(
     flags = ["--system-site-packages"] if shares_system else []
     python = str(target / "bin/python")
     if installer == "uv":
-        flags.append("--without-pip")
+        # A deployment tool that put pip in the running environment will look for it in this one.
+        flags += [] if (running / "bin/pip").exists() else ["--without-pip"]
         install = ["uv", "pip", "install", "--python", python, "--compile-bytecode"]
     else:
         install = [python, "-m", "pip", "install", "--disable-pip-version-check"]
@@ -44,6 +82,7 @@ def stage(
     install += ["--no-index", "--find-links", find_links] if find_links else []
     _run([str((running / "bin/python").resolve()), "-m", "venv", *flags, location])
     _run([*install, "--", requirement, *extra_packages(running), *packages])
+    directories.carry_links(running, target)
     (target / directories.UNFINISHED).unlink()
     return {}
 
@@ -53,18 +92,45 @@ def activate(site: Site, _agent: Agent, location: str, build: str | None) -> Jso
     packages = directories.packages_directory(Path(location))
     if packages is None:
         raise RolloutError(f"{location} is gone. Put that environment back, then run again.")
-    path_file, link = packages / PATH_FILE, Path(site.layout["link"])
+    store = cast(directories.Directories, site.store)
+    script = Path(site.addon_root, CARRY_OVER_FILE)
     if build:
-        entry = f"{Path(site.addon_root, build)}\n"
-        changes = [files.put(path_file, entry), files.link(link, Path(location)), addon.configure(site, build)]
+        entry = PATH_ENTRY.format(directory=str(Path(site.addon_root, build)))
+        changes = [files.put(packages / PATH_FILE, entry), _stand_in(site)]
+        if isinstance(store, NamedDirectories):
+            changes.append(files.put(script, _carry_over(site, build, entry)))
+        changes += [store.switch(location), addon.configure(site, build)]
     else:
-        changes = [addon.configure(site, None), files.link(link, Path(location)), files.put(path_file, None)]
+        changes = [files.put(script, None), addon.configure(site, None), store.switch(location)]
+        changes += [files.put(packages / name, None) for name in (PATH_FILE, STAND_IN_FILE)]
     return {"changed": any(changes)}
+
+
+def _stand_in(site: Site) -> bool:
+    api = site.store.loaded("api") if "api" in site.units else {}
+    packages = api.get("location") and not api["addon"] and directories.packages_directory(Path(api["location"]))
+    return bool(packages) and files.put(Path(packages, STAND_IN_FILE), STAND_IN)
+
+
+def _carry_over(site: Site, build: str, entry: str) -> str:
+    drop_in = Path(site.drop_in).resolve()
+    active, code = site.store.active(), Path(site.addon_root, build)
+    words = {
+        "drop_in": str(drop_in.relative_to(active) if drop_in.is_relative_to(active) else drop_in),
+        "options": addon.HEADER.format(build=build) + (code / PACKAGE / "drop_in.conf").read_text(encoding="utf-8"),
+        "code": str(code),
+        "user": site.user,
+        "entry": entry,
+        "path_file": PATH_FILE,
+    }
+    return CARRY_OVER.format(**{name: shlex.quote(word) for name, word in words.items()})
 
 
 def extra_packages(location: Path) -> list[str]:
     """What the site added beside Cinder, such as database and storage drivers: whatever nothing else always needs."""
-    installed = list(metadata.distributions(path=[str(directories.packages_directory(location))]))
+    records = (directories.packages_directory(location) or location).glob("*-info")
+    # Links lend the system's packages, which no index has.
+    installed = [metadata.PathDistribution(record) for record in records if not record.is_symlink()]
     needed = {_name(line) for package in installed for line in package.requires or [] if "extra" not in _marker(line)}
     return sorted({_name(package.metadata["Name"]) for package in installed} - needed - {"cinder", "pip"})
 
@@ -97,5 +163,6 @@ def _run(argv: list[str]) -> None:
     if done.returncode:
         raise RolloutError(
             "Installing the target release failed; the running one is untouched. "
-            f"Check the rollout_venv_* variables and the package index, then run again.\n{last_lines(done.stdout)}"
+            "Check the rollout_venv_* variables and the package index, then run again. On hosts with no package "
+            f"index, set rollout_venv_find_links and rollout_venv_constraints.\n{last_lines(done.stdout)}"
         )

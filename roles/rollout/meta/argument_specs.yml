@@ -75,11 +75,11 @@ argument_specs:
         description: The backup hosts' group, which may be empty. Unset, it is cinder_backup or cinder-backup.
       rollout_haproxy_group:
         type: str
-        description: The HAProxy hosts' group, which is optional. Unset, it is haproxy or loadbalancer.
+        description: The HAProxy hosts' group, which is optional. Unset, it is haproxy or loadbalancer. With none, HAProxy is left alone.
       rollout_haproxy_socket:
         type: str
         default: /run/haproxy/admin.sock
-        description: HAProxy's runtime socket. It needs the admin level.
+        description: HAProxy's runtime socket. It needs the admin level. Of several paths with colons between them, the first that exists is used.
       rollout_haproxy_backends:
         type: list
         elements: str
@@ -174,7 +174,7 @@ argument_specs:
       rollout_containers:
         type: dict
         default: {}
-        description: Container names that differ from the layout's, under the keys api, scheduler, volume and backup.
+        description: The containers' names, where the units do not show them, under the keys api, scheduler, volume and backup.
       rollout_database_container:
         type: str
         description: A container on the first scheduler host that has mysqldump, if the host itself has none.

@@ -80,8 +80,7 @@ class Store(ABC):
         """The service's configuration flags in their order, with paths as the programs of `spawn` see them."""
         if self.site.config_args:
             return self.site.config_args
-        command = processes.command_line(self.pid(kind)) or units.show(self.site.units[kind]).command
-        return [word for pair in re.findall(r"(--config-(?:file|dir))[= ]([^\s;'\"]+)", command) for word in pair]
+        return config_flags(processes.command_line(self.pid(kind)) or units.show(self.site.units[kind]).command)
 
     def compile(self, directory: Path, final: Path, location: str) -> None:
         """Byte-compile a build of the add-on, which will then be moved to its final place."""
@@ -123,3 +122,7 @@ class Store(ABC):
                 f"Cannot run {argv[0]} as {name}: {error.strerror}. "
                 "Check rollout_layout and its paths, and that the play can become root."
             ) from error
+
+
+def config_flags(command: str) -> list[str]:
+    return [word for pair in re.findall(r"(--config-(?:file|dir))[= ]([^\s;'\"]+)", command) for word in pair]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ..._common import Json
-from .. import installs, processes, units
+from .. import files, installs, processes, units
 from .base import Obstacle, Store
 
 # Present while an install is under way, so that a killed one is not taken for a whole one.
@@ -40,13 +40,17 @@ class Directories(Store):
     def staging_place(self, target: str | None) -> str:
         return target or self.active()
 
+    def switch(self, location: str) -> bool:
+        """Make the next start run this location. True if that changed anything."""
+        return files.link(Path(self.layout["link"]), Path(location))
+
     def obstacles(self) -> list[Obstacle]:
         link, location = self.layout["link"], self.active()
         if not Path(link).is_symlink():
             remedy = "Make it a link to the running release's directory."
             return [Obstacle("switch", "fail", f"{link} is not a symbolic link.", remedy)]
-        files = [path for pattern in HELPER_FILES for path in Path("/etc").glob(pattern) if path.is_file()]
-        texts = {str(path): path.read_text(errors="replace") for path in files}
+        helpers = [path for pattern in HELPER_FILES for path in Path("/etc").glob(pattern) if path.is_file()]
+        texts = {str(path): path.read_text(errors="replace") for path in helpers}
         texts.update({name: units.show(name).command for name in self.site.units.values()})
         return [
             Obstacle("switch", "fail", f"{name} would keep using {location}.", f"Name {link} there instead.")
@@ -57,3 +61,13 @@ class Directories(Store):
 
 def packages_directory(location: Path) -> Path | None:
     return next(location.glob("lib/python3*/site-packages"), None)
+
+
+def carry_links(running: Path, target: Path) -> None:
+    """Lend an environment the same packages of the system as the running one, such as Ceph's bindings."""
+    old, new = packages_directory(running), packages_directory(target)
+    if not (old and new):
+        return
+    for entry in old.iterdir():
+        if entry.is_symlink() and not entry.resolve().is_relative_to(running) and not (new / entry.name).exists():
+            files.link(new / entry.name, entry.resolve())

@@ -1,0 +1,144 @@
+"""Virtual environments as OpenStack-Ansible keeps them: files name the active one, and /etc/cinder leads into it."""
+
+from __future__ import annotations
+
+import configparser
+import json
+import os
+import re
+from pathlib import Path
+
+from ..._common import RolloutError
+from .. import files, units
+from .base import Obstacle
+from .directories import Directories, carry_links
+
+CONFIGURATION = "etc/cinder"
+# OpenStack-Ansible keeps the release's own copy of a file under this suffix, and applies the site's overrides to it.
+ORIGINAL = ".original"
+
+
+class NamedDirectories(Directories):
+    def active(self) -> str:
+        link = Path(self.layout["link"])
+        location = str(link.resolve()).removesuffix(f"/{CONFIGURATION}")
+        if not (link.is_symlink() and self._environment.fullmatch(location)):
+            raise RolloutError(
+                f"{link} does not lead to {self.layout['prefix']}<tag>/{CONFIGURATION}, as OpenStack-Ansible's source "
+                "install has it. Check rollout_preset and rollout_venv_root."
+            )
+        return location
+
+    def resolve(self, target: str) -> str:
+        location = super().resolve(target)
+        if not self._environment.fullmatch(location):
+            raise RolloutError(
+                f"OpenStack-Ansible could not use {target}. Name the target {self.layout['prefix']}<tag>."
+            )
+        return location
+
+    def is_half_activated(self) -> bool:
+        return any(self._renamed(text, self.active()) != text for text in self._naming().values())
+
+    def obstacles(self) -> list[Obstacle]:
+        return []
+
+    def switch(self, location: str) -> bool:
+        """Each step leaves a host that starts. The link goes last, so a switch that is cut short shows."""
+        running, changes = self.active(), []
+        if running != location:
+            carry_links(Path(running), Path(location))
+            self._carry_configuration(Path(running, CONFIGURATION), location)
+        for file, text in self._naming().items():
+            changes.append(_write(file, self._renamed(text, location), like=file))
+        if any(changes) or running != location:
+            units.systemctl("daemon-reload")
+        if running != location:
+            link = Path(self.layout["link"])
+            # Relative, as OpenStack-Ansible makes it.
+            files.link(link, Path(os.path.relpath(Path(location, CONFIGURATION), link.parent)))
+        return running != location or any(changes)
+
+    @property
+    def _environment(self) -> re.Pattern[str]:
+        root, _, start = self.layout["prefix"].rpartition("/")
+        return re.compile(rf"(?:{re.escape(str(Path(root)))}|{re.escape(os.path.realpath(root))})/{start}[\w.+~-]+")
+
+    def _renamed(self, text: str, location: str) -> str:
+        return self._environment.sub(
+            lambda found: found[0] if os.path.realpath(found[0]) == location else location, text
+        )
+
+    def _naming(self) -> dict[Path, str]:
+        """The files outside the environments that may name one."""
+        of_units = units.systemctl("show", "--property=FragmentPath,DropInPaths", "--value", *self.site.units.values())
+        others = [file for pattern in self.layout["naming"] for file in Path("/").glob(pattern.lstrip("/"))]
+        found = [file for file in (*map(Path, of_units.split()), *others) if not file.name.startswith(".")]
+        return {file.resolve(): _read(file) for file in found if file.is_file()}
+
+    def _carry_configuration(self, source: Path, location: str) -> None:
+        """What the site wrote follows the services. What the release brought is the new release's."""
+        target = Path(location, CONFIGURATION)
+        drop_in = Path(self.site.drop_in).resolve()
+        if drop_in.is_relative_to(source) and not drop_in.exists():
+            files.put(target / drop_in.relative_to(source), None)
+        for old in (source, *sorted(source.rglob("*"))):
+            new = target / old.relative_to(source)
+            if old.is_symlink():
+                files.link(new, Path(self._renamed(str(old.readlink()), location)))
+            elif old.is_dir():
+                new.mkdir(parents=True, exist_ok=True)
+                _own(new, like=old)
+            elif old.suffix == ORIGINAL:
+                continue
+            elif new.exists() and _is_the_releases(old):
+                _own(new, like=old)
+            else:
+                if new.exists() and _original(old).exists() and not _original(new).exists():
+                    _write(_original(new), _read(new), like=new)
+                _write(new, self._renamed(_read(old), location), like=old)
+
+
+def _is_the_releases(file: Path) -> bool:
+    if file.parent.name == "rootwrap.d":
+        return file.name == "volume.filters"
+    return _original(file).exists() and _meaning(file) == _meaning(_original(file))
+
+
+def _meaning(file: Path) -> object:
+    """OpenStack-Ansible rewrites a file in its own style even when there is nothing to override."""
+    text = _read(file)
+    try:
+        if ".json" in file.suffixes:
+            return json.loads(text)
+        parser = configparser.RawConfigParser(strict=False)
+        parser.read_string(text)
+    except (ValueError, configparser.Error):
+        return text
+    return {name: dict(section) for name, section in parser.items()}
+
+
+def _original(file: Path) -> Path:
+    return file.with_name(file.name + ORIGINAL)
+
+
+def _read(file: Path) -> str:
+    return file.read_bytes().decode(errors="surrogateescape")
+
+
+def _write(file: Path, text: str, like: Path) -> bool:
+    """In one step, and never open to more users than the file that it is like: it may hold passwords."""
+    if file.exists() and _read(file) == text:
+        return False
+    draft = file.with_name(f".{file.name}.new")
+    draft.touch(0o600)
+    draft.write_bytes(text.encode(errors="surrogateescape"))
+    _own(draft, like)
+    draft.replace(file)
+    return True
+
+
+def _own(path: Path, like: Path) -> None:
+    status = like.stat()
+    os.chown(path, status.st_uid, status.st_gid)
+    path.chmod(status.st_mode)

@@ -1,0 +1,5 @@
+---
+- name: Create the containers that services start with
+  rollout.cinder._containers_activate:
+    location: "{{ _rollout_activating.location }}"
+    build: "{{ _rollout_activating.addon }}"
