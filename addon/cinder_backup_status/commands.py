@@ -19,7 +19,7 @@ class Commands:
         with engine.connect() as connection:
             self.schema = schema.state(connection)
             present, columns = ddl.existing(connection)
-            self.has_columns = columns >= {name for name, _ in tables.ADDED.values()}
+            self.has_columns = columns >= {name for name, _type in tables.ADDED.values()}
             self.is_open = tables.gate.name in present and store.gate_is_open(connection)
             self.fleet = store.read_services(connection, down_time, with_marks=tables.marks.name in present)
 

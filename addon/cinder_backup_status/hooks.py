@@ -162,8 +162,8 @@ def _wrapper(hook: Hook) -> Callable[..., Any]:
 
 def _locate(target: str) -> tuple[Any, str, Any]:
     """The class or module that holds the target, its name there, and the function or class method itself."""
-    module, _, path = target.partition(":")
-    holder, _, name = path.rpartition(".")
+    module, _colon, path = target.partition(":")
+    holder, _dot, name = path.rpartition(".")
     owner = pkgutil.resolve_name(f"{module}:{holder}")
     return owner, name, inspect.getattr_static(owner, name)
 

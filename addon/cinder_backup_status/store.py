@@ -26,7 +26,7 @@ JOB_KINDS = {"creating": rules.BACKING_UP, "restoring": rules.RESTORING}
 
 COLUMNS = {
     **{name: volumes.c[name] for name in ("status", "previous_status", "migration_status", "size")},
-    **{field: volumes.c[name] for field, (name, _) in ADDED.items()},
+    **{field: volumes.c[name] for field, (name, _type) in ADDED.items()},
 }
 SELECT_ROWS = sa.select(
     *(views.settled_status(volumes) if field == "settled" else COLUMNS[field] for field in rules.Row._fields),

@@ -7,7 +7,7 @@ DOCUMENTATION = r"""
 module: _on_host
 short_description: Do one of the rollout's tasks on a host
 description: [Private to the collection's roles. It may change in any release.]
-author: [The rollout.cinder maintainers]
+author: The rollout.cinder maintainers (!UNKNOWN)
 options:
   task:
     description: The task's name.
@@ -20,6 +20,12 @@ options:
   site:
     description: How Cinder is installed on the host.
     type: dict
+"""
+
+EXAMPLES = r"""
+- name: Name a task, which meta/runtime.yml routes here
+  rollout.cinder._dump:
+    directory: /var/backups/cinder
 """
 
 from ansible.module_utils.basic import AnsibleModule

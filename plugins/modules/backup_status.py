@@ -13,7 +13,7 @@ description:
   - When some volumes fail, the others are still changed, and the task fails with a result for each.
   - Clearing V(restoring-backup) or V(error_restoring) makes a volume usable whose data may be partial.
   - Works on stock Cinder too, through its single status. RV(limitations) then says what is missing.
-author: The rollout.cinder authors
+author: The rollout.cinder maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - rollout.cinder.connection
 attributes:

@@ -11,7 +11,7 @@ description:
   - Lists volumes with their backup status, how long they have had it, and the backup responsible.
   - A volume must pass every filter that is given.
   - Works on stock Cinder too, through its single status. RV(limitations) then says what is missing.
-author: The rollout.cinder authors
+author: The rollout.cinder maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - rollout.cinder.connection
 attributes:

@@ -15,7 +15,7 @@ description:
     backup's temporary copy, by Cinder itself.
   - What the API cannot fix is reported with the remedy. The task fails only if a fix that it tried failed.
   - Works on stock Cinder too, through its single status. RV(limitations) then says what is missing.
-author: The rollout.cinder authors
+author: The rollout.cinder maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - rollout.cinder.connection
 attributes:

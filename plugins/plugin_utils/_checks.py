@@ -188,7 +188,7 @@ def load_balancer(goal: Goal, steps: Json) -> Findings:
 
 
 def disk(goal: Goal, steps: Json) -> Findings:
-    database_host = next(iter(goal.cloud.hosts))
+    database_host, *_others = goal.cloud.hosts
     needs = [(host, "release", RELEASE_BYTES) for host in steps["stage"]["release_hosts"]]
     needs += [(host, "addon", ADDON_BYTES) for host in steps["stage"]["addon_hosts"]]
     needs += [(database_host, "dump", goal.cloud.database["server"]["size"])] if steps["pin"]["dump"] else []

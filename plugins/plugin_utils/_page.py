@@ -20,7 +20,7 @@ def render(template: str, report: Json) -> str:
     span = max((event["ended"] for event in timeline), default=0) - start
     rows = [{**event, "bars": _bars(event, start, span or 1)} for event in timeline]
     return environment.from_string(template).render(
-        report=report, rows=rows, span=span, phases=[name for name, _ in PHASES]
+        report=report, rows=rows, span=span, phases=[name for name, _moment in PHASES]
     )
 
 

@@ -89,4 +89,4 @@ def _wait_for_a_lull(connection: sa.Connection) -> None:
 
 
 def _is_galera(connection: sa.Connection) -> bool:
-    return any(value == "ON" for _, value in connection.exec_driver_sql("SHOW GLOBAL VARIABLES LIKE 'wsrep_on'"))
+    return any(value == "ON" for _name, value in connection.exec_driver_sql("SHOW GLOBAL VARIABLES LIKE 'wsrep_on'"))

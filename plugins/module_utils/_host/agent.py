@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Callable
+from typing import IO, TYPE_CHECKING, Any, Callable, cast
 
 from .._common import RolloutError, last_lines
 from .site import Site
@@ -49,8 +49,7 @@ def started(site: Site, location: str | None = None) -> Iterator[Agent]:
         process = site.run_program(
             "python", arguments, location, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
         )
-        requests, replies = process.stdin, process.stdout
-        assert requests and replies
+        requests, replies = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
 
         def exchange(request: bytes) -> bytes:
             _send(requests, request)

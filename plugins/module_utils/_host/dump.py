@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections import deque
 from pathlib import Path
+from typing import IO, cast
 
 from .._common import MARKS_TABLE, Json, RolloutError, last_lines
 from .agent import Agent
@@ -45,8 +46,7 @@ def _dump(command: list[str], connection: Json, output: gzip.GzipFile) -> None:
         flags.append(f"--ignore-table={connection['database']}.{MARKS_TABLE}")
         argv = [*command, *flags, connection["database"]]
         with subprocess.Popen(argv, stdin=options, stdout=subprocess.PIPE, stderr=errors) as process:
-            assert process.stdout
-            shutil.copyfileobj(process.stdout, output)
+            shutil.copyfileobj(cast(IO[bytes], process.stdout), output)
         if process.returncode:
             errors.seek(0)
             raise RolloutError(f"The database dump failed. Fix this, then run again:\n{last_lines(errors.read())}")

@@ -77,7 +77,7 @@ def _settle(site: Site, path: Path) -> socket.socket:
     SOCKETS.mkdir(mode=0o700, exist_ok=True)
     path.unlink(missing_ok=True)
     ours, theirs = socket.socketpair()
-    with socket.socket(socket.AF_UNIX) as listener, theirs:
+    with theirs, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(path))
         listener.listen()
         if os.fork() == 0:

@@ -62,11 +62,11 @@ def overridden(text_by_unit: dict[str, str]) -> Iterator[None]:
 
 def log_tail(name: str, since: float) -> str:
     argv = ["journalctl", "--unit", name, f"--since=@{since:.0f}", "--lines=20", "--output=cat", "--no-pager"]
-    return last_lines(subprocess.run(argv, capture_output=True, text=True, errors="replace").stdout, 20)
+    return last_lines(subprocess.run(argv, capture_output=True, text=True, errors="replace", check=False).stdout, 20)
 
 
 def systemctl(*args: str) -> str:
-    done = subprocess.run(["systemctl", *args], capture_output=True, text=True)
+    done = subprocess.run(["systemctl", *args], capture_output=True, text=True, check=False)
     if done.returncode:
         raise RolloutError(f"systemctl {' '.join(args)} failed: {done.stderr.strip()}")
     return done.stdout

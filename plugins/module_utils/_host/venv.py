@@ -159,7 +159,7 @@ def _claim(target: Path) -> None:
 
 
 def _run(argv: list[str]) -> None:
-    done = subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd="/")
+    done = subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd="/", check=False)
     if done.returncode:
         raise RolloutError(
             "Installing the target release failed; the running one is untouched. "

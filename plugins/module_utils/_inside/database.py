@@ -78,6 +78,8 @@ class Database:
         options: Json = {"host": url.host, "port": url.port, "user": url.username, "password": url.password}
         options["socket"] = query.get("unix_socket")
         options.update({name.replace("_", "-"): query.get(name) for name in ("ssl_ca", "ssl_cert", "ssl_key")})
+        # From 11.4, MariaDB's clients refuse a server that they cannot verify. Without a CA, Cinder verifies none.
+        options["loose-ssl-verify-server-cert"] = None if query.get("ssl_ca") else "0"
         return {"database": url.database, "options": {name: value for name, value in options.items() if value}}
 
 

@@ -84,7 +84,8 @@ def serve(kind: str, config_args: list[str]) -> None:
             reply = {"result": session.call(**json.loads(line))}
         except Exception as error:
             reply = {"error": _explain(error)}
-        print(json.dumps(reply), file=replies, flush=True)
+        replies.write(json.dumps(reply) + "\n")
+        replies.flush()
     addon.scratch().cleanup()
     os._exit(0)  # The message bus's threads would delay an ordinary exit by seconds.
 
