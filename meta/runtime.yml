@@ -14,12 +14,15 @@ plugin_routing:
     _addon_stage: {redirect: rollout.cinder._on_host}
     _containers_activate: {redirect: rollout.cinder._on_host}
     _containers_stage: {redirect: rollout.cinder._on_host}
+    _custom_check: {redirect: rollout.cinder._on_host}
     _detect: {redirect: rollout.cinder._on_host}
     _dump: {redirect: rollout.cinder._on_host}
     _haproxy: {redirect: rollout.cinder._on_host}
     _lock: {redirect: rollout.cinder._on_host}
     _manage: {redirect: rollout.cinder._on_host}
     _mark: {redirect: rollout.cinder._on_host}
+    _packages_activate: {redirect: rollout.cinder._on_host}
+    _packages_stage: {redirect: rollout.cinder._on_host}
     _pin: {redirect: rollout.cinder._on_host}
     _refresh: {redirect: rollout.cinder._on_host}
     _restart: {redirect: rollout.cinder._on_host}
@@ -27,10 +30,3 @@ plugin_routing:
     _unpin: {redirect: rollout.cinder._on_host}
     _venv_activate: {redirect: rollout.cinder._on_host}
     _venv_stage: {redirect: rollout.cinder._on_host}
-  modules:
-    _addon_activate: {action_plugin: rollout.cinder._on_host}
-    _custom_after: {action_plugin: rollout.cinder._on_host}
-    _custom_before: {action_plugin: rollout.cinder._on_host}
-    _custom_check: {action_plugin: rollout.cinder._on_host}
-    _packages_activate: {action_plugin: rollout.cinder._on_host}
-    _packages_stage: {action_plugin: rollout.cinder._on_host}

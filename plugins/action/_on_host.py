@@ -1,4 +1,4 @@
-"""Runs each private host module: tells it about its host, and calls it again while it has work pending."""
+"""Runs each task of _host/tasks.py: tells it about its host, and calls it again while it has work pending."""
 
 from __future__ import annotations
 
@@ -16,7 +16,6 @@ from ..plugin_utils._door import Door, plain
 
 DROP_IN_NAME = "90-backup-status.conf"
 NEEDS_ADDON_FILES = ("_survey", "_addon", "_addon_fit", "_addon_stage")
-NEED_NO_SITE = ("_detect", "_haproxy")
 MOST_BATCHES = 1000
 QUIET_SECONDS = 30
 
@@ -37,16 +36,15 @@ class ActionModule(Door):
             return seen if seen.get("failed") else {**result, "balancer": seen["survey"]}
         return result
 
-    def _perform(self, module: str, args: Json, variables: Json) -> Json:
+    def _perform(self, task: str, args: Json, variables: Json) -> Json:
         host, rollout = variables["inventory_hostname"], variables["_rollout_context"]
         settings = plain(rollout["settings"][host])
-        if module not in NEED_NO_SITE:
-            site = _site(settings, plain(rollout["lease"]), module)
-            only_looks = variables["ansible_check_mode"] or site["run"]["action"] == "status"
-            args["site"] = {**site, "holds_lease": "_rollout_lock" in variables, "keeps_agent": not only_looks}
+        request = {"task": task, "arguments": args}
+        if TASKS[task].needs != "nothing":
+            request["site"] = _site(settings, plain(rollout["lease"]), task, variables)
         began, spoke, changed, batches = time.monotonic(), 0.0, False, 0
         while True:
-            result = self._call(module, args, variables)
+            result = self._call(request, variables)
             changed = changed or result.get("changed", False)
             if not result.get("pending"):
                 break
@@ -75,12 +73,9 @@ class ActionModule(Door):
             given = self._connection.get_option("ssh_extra_args") or ""
             self._connection.set_option("ssh_extra_args", f"{given} -o ServerAliveInterval=10")
 
-    def _call(self, module: str, args: Json, variables: Json) -> Json:
+    def _call(self, request: Json, variables: Json) -> Json:
         try:
-            if module in TASKS:
-                own = {name: value for name, value in args.items() if name != "site"}
-                module, args = "_on_host", {"task": module, "arguments": own, "site": args.get("site")}
-            result: Json = self._execute_module(f"rollout.cinder.{module}", args, task_vars=variables)
+            result: Json = self._execute_module("rollout.cinder._on_host", request, task_vars=variables)
         except AnsibleConnectionFailure as error:
             # As a failure, unlike an unreachable host, this lets the run tidy up and report.
             host = variables["inventory_hostname"]
@@ -93,13 +88,15 @@ class ActionModule(Door):
         return result
 
 
-def _site(settings: Json, lease: Json, module: str) -> Json:
+def _site(settings: Json, lease: Json, task: str, variables: Json) -> Json:
     return {
         "run": lease,
+        "holds_lease": "_rollout_lock" in variables,
+        "keeps_agent": not variables["ansible_check_mode"] and lease["action"] != "status",
         "layout": settings["layout_data"],
         "api_ca": settings["api_ca_cert"] and Path(settings["api_ca_cert"]).read_text(encoding="utf-8"),
         **{key: settings[key] for key in ("user", "config_args", "addon_root", "api_url")},
         "drop_in": f"{settings['drop_in_dir']}/{DROP_IN_NAME}",
         "drop_in_options": _controller.drop_in_options(),
-        "addon_files": _controller.addon_files() if module in NEEDS_ADDON_FILES else {},
+        "addon_files": _controller.addon_files() if task in NEEDS_ADDON_FILES else {},
     }

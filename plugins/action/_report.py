@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import json
 import time
-from pathlib import Path
 from typing import Any
 
 from ansible import constants, context
 from ansible.utils.vars import load_extra_vars
 
 from ..module_utils import _controller
-from ..module_utils._common import Json, scrub
-from ..module_utils._host.files import put
+from ..module_utils._common import Json, RolloutError, scrub
 from ..plugin_utils import _page, _report
-from ..plugin_utils._door import Door, plain
+from ..plugin_utils._door import Door, plain, report_directory, write_reports
 
 TEMPLATE = _controller.COLLECTION / "roles/report/templates/report.html.j2"
 
@@ -29,16 +27,18 @@ class ActionModule(Door):
             "seconds": round(time.time() - rollout["run"]["began"], 1),
             "options": self._options(),
             "dump": args["dump"],
+            "directory": report_directory(args["directory"]),
         }
         error = "\n".join(dict.fromkeys(args["errors"])) or None
         report = _report.build(run, args["first_plan"], args["last_plan"], args["entered"], args["waves"], error)
-        page = Path(args["directory"]).expanduser().absolute() / "report.html"
+        page = run["directory"] / "report.html"
+        files = {"report.html": _page.render(TEMPLATE.read_text(encoding="utf-8"), report)}
+        files.update(_report.permanence(args["last_plan"], report["outcome"]))
         try:
-            put(page.with_suffix(".json"), json.dumps(report, indent=2) + "\n")
-            put(page, _page.render(TEMPLATE.read_text(encoding="utf-8"), report))
+            write_reports(run["directory"], {"report.json": report, **files})
             where = str(page)
-        except OSError as problem:
-            where = f"not written ({problem}). Set rollout_report_dir."
+        except RolloutError as problem:
+            where = str(problem)
         self.say(["", *_report.closing_lines(report, where), ""], "red" if error else "green")
         return {}
 

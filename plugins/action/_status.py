@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import json
-from pathlib import Path
 from typing import Any
 
 from ..module_utils._common import Json, RolloutError
-from ..module_utils._host.files import put
 from ..plugin_utils import _status
-from ..plugin_utils._door import Door, plain, surveyed_cloud
+from ..plugin_utils._door import Door, plain, report_directory, surveyed_cloud, write_reports
 
 
 class ActionModule(Door):
@@ -18,12 +15,9 @@ class ActionModule(Door):
         findings = args["repair"].get("findings")
         stuck = None if findings is None else [finding for finding in findings if finding["stuck"]]
         status = _status.build(surveyed_cloud(rollout, variables["hostvars"]), stuck)
-        file = Path(args["directory"]).expanduser().absolute() / "status.json"
-        self.say([*_status.lines(status), f"JSON: {file}"])
-        try:
-            put(file, json.dumps(status, indent=2) + "\n")
-        except OSError as error:
-            raise RolloutError(f"Cannot write the status: {error}. Set rollout_report_dir.") from None
+        directory = report_directory(args["directory"])
+        self.say([*_status.lines(status), f"JSON: {directory / 'status.json'}"])
+        write_reports(directory, {"status.json": status})
         if status["drift"]:
             raise RolloutError("\n".join([*status["drift"], "The upgrade playbook puts this right."]))
         if stuck is None:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._api.errors import CloudError
 from ..module_utils._common import Json, RolloutError
+from ..module_utils._host.files import put
 from ._cloud import Cloud
 
 
@@ -47,3 +49,15 @@ def surveyed_cloud(context: Json, hostvars: Mapping[str, Json]) -> Cloud:
 
 def connection_options(settings: Json) -> Json:
     return {"cloud": settings["cloud"], "clouds_file": settings["clouds_file"]}
+
+
+def report_directory(typed: str) -> Path:
+    return Path(typed).expanduser().absolute()
+
+
+def write_reports(directory: Path, contents: dict[str, str | Json]) -> None:
+    try:
+        for name, content in contents.items():
+            put(directory / name, content if isinstance(content, str) else json.dumps(content, indent=2) + "\n")
+    except OSError as error:
+        raise RolloutError(f"Cannot write into {directory}: {error}. Set rollout_report_dir.") from None

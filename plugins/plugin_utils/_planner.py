@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..module_utils._common import Json
-from . import _checks
+from . import _checks, _permanence
 from ._cloud import Cloud
 from ._goal import Goal
 from ._steps import ORDER, Steps
@@ -25,10 +25,12 @@ def plan(cloud: Cloud, run: Json) -> Json:
     first = next(iter(cloud.hosts))
     return {
         "goal": describe_goal(goal),
+        "layouts": {host: {key: cloud.settings[host][key] for key in ("layout", "preset")} for host in cloud.hosts},
         "checks": checks,
         "refusal": "\n".join(f"{check['message']} {check['remedy']}" for check in checks if check["level"] == "fail"),
         "steps": steps,
         "code": {host: {key: code[key] for key in ("location", "addon")} for host, code in goal.code.items()},
+        "permanence": _permanence.files(goal),
         "origin": goal.origin,
         "can_put_back": bool(goal.moving) and not (goal.rolling_back or goal.committed or goal.needs_downtime),
         "can_check_fit": bool(steps["stage"]["fit"] and goal.install(first) and run["misfits"] is None),
@@ -46,5 +48,7 @@ def describe_goal(goal: Goal) -> str:
     if goal.rolling_back:
         return f"Back to Cinder {goal.old_version}, {addon}"
     if goal.release and goal.changes_release:
-        return f"Cinder {goal.old_version} to {goal.release.name}, {addon}"
+        layout = goal.settings["layout_data"]
+        exactly = f" ({layout['target']})" if layout["target_is_named"] else ""
+        return f"Cinder {goal.old_version} to {goal.release.name}{exactly}, {addon}"
     return f"Cinder {goal.old_version}, {addon}"

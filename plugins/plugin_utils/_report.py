@@ -29,6 +29,8 @@ def plan_lines(plan: Json) -> list[str]:
     lines += [f"SQL: {' '.join(statement.split())}" for statement in plan["steps"]["schema_expand"]["sql"]]
     if plan["jobs"]:
         lines.append(f"Running jobs: {describe_jobs(plan['jobs'])}")
+    layouts = {own["layout"] + (f" ({own['preset']})" if own["preset"] else "") for own in plan["layouts"].values()}
+    lines.append(f"Layout: {', '.join(sorted(layouts))}")
     levels = [check["level"] for check in plan["checks"]]
     lines.append(f"Checks: {levels.count('pass')} passed, {levels.count('warn')} warned, {levels.count('fail')} failed")
     return lines + [
@@ -66,6 +68,7 @@ def build(
         "started": run["since"],
         "seconds": run["seconds"],
         "goal": first and first["goal"],
+        "layouts": first["layouts"] if first else {},
         "checks": (last if last and last["refusal"] and error else first or {}).get("checks", []),
         "steps": [
             {"name": name, "work": step["todo"], "state": "left" if name in left else "done"}
@@ -78,10 +81,16 @@ def build(
         "database_server": first and first["database_server"],
         "dump": run["dump"] or (journey and journey["dump"]),
         "timeline": timeline,
+        "deployment_settings": [str(run["directory"] / name) for name in permanence(last, outcome)],
         "left_to_do": [f"{name}: {line}" for name, step in left.items() for line in step["todo"]],
         "can_roll_back": reversible,
         "next": _next(run, outcome, reversible, timeline, bool(left)),
     }
+
+
+def permanence(plan: Json | None, outcome: str) -> dict[str, str]:
+    """The settings for the operator's deployment tool, by file name, once the cloud is where they describe."""
+    return dict(plan["permanence"]) if plan and outcome in ("done", "unchanged", "held") else {}
 
 
 def closing_lines(report: Json, page: str) -> list[str]:
@@ -94,6 +103,8 @@ def closing_lines(report: Json, page: str) -> list[str]:
         lines.append(report["error"])
     if report["dump"]:
         lines.append(f"Database dump: {report['dump']}")
+    for file in report["deployment_settings"]:
+        lines.append(f"Before your deployment tool runs again, give it: {file}")
     return [*lines, *(f"{choice['purpose']}: {choice['command']}" for choice in report["next"]), f"Report: {page}"]
 
 

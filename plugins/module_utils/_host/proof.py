@@ -38,9 +38,12 @@ class Probe:
         return "working" if self._request.done() and self._request.result() else None
 
 
-def answers(agent: Agent, service: Json) -> bool:
-    """An RPC round trip to this very service."""
-    return all(agent("answers", kind=service["kind"], host=host) for host in service["row_hosts"])
+def silent(agent: Agent, services: list[Json]) -> list[Json]:
+    """The services that do not answer an RPC round trip."""
+    asked = [(service, host) for service in services for host in service["row_hosts"]]
+    answered = agent("answer", services=[(service["kind"], host) for service, host in asked])
+    missing = [service for (service, _host), answer in zip(asked, answered) if not answer]
+    return [service for service in services if service in missing]
 
 
 def api_answers(site: Site) -> bool:

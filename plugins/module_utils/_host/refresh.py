@@ -21,6 +21,6 @@ def refresh(site: Site, agent: Agent, services: list[Json]) -> Json:
     silent = services
     while silent and time.monotonic() < deadline:
         time.sleep(0.2)
-        silent = [service for service in silent if not proof.answers(agent, service)]
+        silent = proof.silent(agent, silent)
     agent("mark", marks={service["stale_mark"]: "restart" if service in silent else None for service in services})
     return {"silent": [service["kind"] for service in silent]}

@@ -113,9 +113,8 @@ class Restart:
 
         Each of them has that request before this call, and the scheduler has their reports before the next.
         """
-        for host in self.service["backup_hosts"]:
-            proof.answers(self._agent, {"kind": "backup", "row_hosts": [host]})
-        proof.answers(self._agent, self.service)
+        proof.silent(self._agent, [{"kind": "backup", "row_hosts": self.service["backup_hosts"]}])
+        proof.silent(self._agent, [self.service])
 
     def _fail(self, problem: str) -> None:
         self._finish("failed", problem=problem, log=units.log_tail(self._old.name, self.event["signalled"]))

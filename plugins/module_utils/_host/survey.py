@@ -12,12 +12,20 @@ from .site import Site
 
 
 def survey(site: Site, agent: Agent, dump_dir: str, with_database: bool) -> Json:
+    with units.remembered(list(dict.fromkeys(site.units.values()))):
+        found = {"survey": _host(site, agent, dump_dir), "database": _database(site, agent) if with_database else None}
+    if site.holds_lease:
+        agent("warm_up")
+    return found
+
+
+def _host(site: Site, agent: Agent, dump_dir: str) -> Json:
     store = site.store
     active = store.describe(store.active())
     if active is None:
         raise RolloutError(f"There is no Cinder at {store.active()}. Check rollout_layout and its paths.")
     target = site.layout["target"] and store.resolve(site.layout["target"])
-    result = {
+    return {
         "services": {kind: _service(site, agent, kind) for kind in site.units},
         "active": {**active, "addon": store.active_build(), "half": store.is_half_activated()},
         "target": target and store.describe(target),
@@ -31,10 +39,6 @@ def survey(site: Site, agent: Agent, dump_dir: str, with_database: bool) -> Json
         "obstacles": [obstacle._asdict() for obstacle in store.obstacles()],
         "can_dump": store.dump_command() is not None,
     }
-    database = _database(site, agent) if with_database else None
-    if site.holds_lease:
-        agent("warm_up")
-    return {"survey": result, "database": database}
 
 
 def _service(site: Site, agent: Agent, kind: str) -> Json:

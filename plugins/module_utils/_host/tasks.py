@@ -8,7 +8,8 @@ from .._common import Json
 
 if TYPE_CHECKING:
     # Makes Ansible pack these files. A task loads only its own.
-    from . import addon, detect, drain, dump, haproxy, lease, manage, record, refresh, survey, venv  # noqa: F401
+    from . import addon, apt, custom, detect, drain, dump, haproxy, lease, manage, record, refresh, survey, venv  # noqa: F401
+    from .containers import switch  # noqa: F401
 
 
 class Task(NamedTuple):
@@ -29,6 +30,11 @@ TASKS = {
     "_addon": Task("addon:command", "lease", {"args": WORDS}),
     "_addon_fit": Task("addon:fit", "cinder", {"location": TEXT}),
     "_addon_stage": Task("addon:stage", "lease", {"build": TEXT, "location": TEXT}),
+    "_custom_check": Task(
+        "custom:check", "lease", {"step": TEXT, "location": TEXT, "build": {}, "found": {"type": "dict"}}
+    ),
+    "_containers_activate": Task("containers.switch:activate", "lease", {"location": TEXT, "build": {}}),
+    "_containers_stage": Task("containers.switch:stage", "lease", {"location": TEXT}),
     "_detect": Task("detect:look", "nothing", {"signs": MAPPING}),
     "_dump": Task("dump:write", "lease", {"directory": TEXT}),
     "_haproxy": Task(
@@ -39,6 +45,8 @@ TASKS = {
     "_lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
     "_manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),
     "_mark": Task("record:nothing", "lease", {}),
+    "_packages_activate": Task("apt:activate", "lease", {"location": TEXT, "build": {}}),
+    "_packages_stage": Task("apt:stage", "lease", {"location": TEXT}),
     "_pin": Task("record:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
     "_refresh": Task("refresh:refresh", "lease", {"services": ROWS}),
     "_restart": Task(

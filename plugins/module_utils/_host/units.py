@@ -29,8 +29,26 @@ class Unit:
         return self.state == "active" and self.pid != 0
 
 
+_remembered: dict[str, Unit] = {}
+
+
 def show(name: str) -> Unit:
-    found = dict(line.split("=", 1) for line in systemctl("show", f"--property={PROPERTIES}", name).splitlines())
+    return _remembered.get(name) or _parse(systemctl("show", f"--property={PROPERTIES}", name))
+
+
+@contextmanager
+def remembered(names: list[str]) -> Iterator[None]:
+    """Ask systemd once for a survey, which looks at each unit many times."""
+    answers = systemctl("show", f"--property={PROPERTIES}", *names).split("\n\n")
+    _remembered.update(zip(names, map(_parse, answers)))
+    try:
+        yield
+    finally:
+        _remembered.clear()
+
+
+def _parse(properties: str) -> Unit:
+    found = dict(line.split("=", 1) for line in properties.splitlines())
     return Unit(
         name=found["Id"],
         exists=found["LoadState"] == "loaded",

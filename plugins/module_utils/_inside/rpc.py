@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import socket
+import time
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -25,6 +26,7 @@ REQUEST = {
 }
 CONTEXT = {"is_admin": True, "roles": ["admin"]}
 CALL_SECONDS, REPORT_SECONDS = 2, 5
+REPORT = "publish_service_capabilities"
 SCHEDULERS_EXCHANGE = "cinder-scheduler_fanout"
 
 
@@ -40,8 +42,9 @@ class Bus:
         self._threads = ThreadPoolExecutor(32)
         self._probes: dict[tuple[str, str], Future[str]] = {}
 
-    def answers(self, kind: str, host: str) -> bool:
-        return self._call(kind, host, CALL_SECONDS, "get_log_levels", log_request=REQUEST)
+    def answer(self, services: list[tuple[str, str]]) -> list[bool]:
+        """By kind and host, all at once: oslo.messaging looks for a reply only twice a second."""
+        return list(self._threads.map(lambda service: self._answers(*service), services))
 
     def probe(self, kind: str, host: str) -> str | None:
         """`working` or `answering` once a starting service has been heard from. Never waits: ask again."""
@@ -67,8 +70,11 @@ class Bus:
             with suppress(self._messaging.MessagingException):
                 self._client(kind, CALL_SECONDS, **target).cast(CONTEXT, "get_log_levels", log_request=REQUEST)
 
+    def _answers(self, kind: str, host: str) -> bool:
+        return self._call(kind, host, CALL_SECONDS, "get_log_levels", log_request=REQUEST)
+
     def _examine(self, kind: str, host: str) -> str:
-        if not self.answers(kind, host):
+        if not self._answers(kind, host):
             return ""
         return "working" if kind == "scheduler" or self._reports_a_working_driver(kind, host) else "answering"
 
@@ -98,11 +104,12 @@ class Bus:
                 queue.queue_declare()
                 queue.bind_to(SCHEDULERS_EXCHANGE)
                 with kombu.Consumer(connection, [queue], callbacks=[overhear], no_ack=True), suppress(socket.timeout):
-                    self._call(kind, host, REPORT_SECONDS, "publish_service_capabilities")
-                    while not any(verdicts()):
-                        connection.drain_events(timeout=0.5)
+                    deadline = time.monotonic() + REPORT_SECONDS
+                    self._client(kind, CALL_SECONDS, topic=binary(kind), server=host).cast(CONTEXT, REPORT)
+                    while not verdicts() and time.monotonic() < deadline:
+                        connection.drain_events(timeout=REPORT_SECONDS)
                 return any(verdicts())
-        self._call(kind, host, REPORT_SECONDS, "publish_service_capabilities")
+        self._call(kind, host, REPORT_SECONDS, REPORT)
         return False
 
     def _call(self, kind: str, host: str, timeout: float, method: str, **args: Any) -> bool:

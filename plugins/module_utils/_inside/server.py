@@ -33,7 +33,7 @@ ON_DATABASE: dict[str, Callable[..., Any]] = {
     "cordon": services.cordon,
     "uncordon": services.uncordon,
 }
-ON_BUS: dict[str, Callable[..., Any]] = {"answers": Bus.answers, "probe": Bus.probe, "wake": Bus.wake}
+ON_BUS: dict[str, Callable[..., Any]] = {"answer": Bus.answer, "probe": Bus.probe, "wake": Bus.wake}
 
 
 class Session:

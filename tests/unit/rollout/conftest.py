@@ -132,6 +132,7 @@ RUN = {
     "seconds": 1,
     "options": [],
     "dump": None,
+    "directory": Path("/reports"),
 }
 
 

@@ -76,7 +76,11 @@ def test_a_service_that_the_signal_silences_is_marked_for_a_restart(monkeypatch)
     marks = {}
 
     def agent(operation, **args):
-        return marks.update(args["marks"]) if operation == "mark" else args["kind"] == "volume"
+        return (
+            marks.update(args["marks"])
+            if operation == "mark"
+            else [kind == "volume" for kind, _host in args["services"]]
+        )
 
     site = SimpleNamespace(store=SimpleNamespace(pid=lambda _kind: 0))
     services = [{"kind": kind, "row_hosts": ["c1"], "stale_mark": kind} for kind in ("volume", "backup")]

@@ -1,4 +1,4 @@
-"""How a module that needs Cinder's Python, and perhaps the lease, gets them."""
+"""How a task that needs Cinder's Python, and perhaps the lease, gets them."""
 
 from __future__ import annotations
 
@@ -11,10 +11,7 @@ from typing import Callable
 from .._common import Json
 from . import agent as agents
 from . import resident
-from .edge import run
 from .site import Site
-
-SITE = {"site": {"type": "dict", "required": True}}
 
 
 def call(
@@ -32,29 +29,6 @@ def call(
         if then_mark and not result.get("pending"):
             agent("mark", marks=then_mark)
         return result
-
-
-def observe(spec: Json, function: Callable[..., Json], *, read_only: bool = True) -> None:
-    """Call function(site, agent, ...), without the lease."""
-
-    def call(site: Json, **params: object) -> Json:
-        with _session(site) as (place, agent):
-            return function(place, agent, **params)
-
-    run({**SITE, **spec}, call, read_only=read_only)
-
-
-def act(spec: Json, function: Callable[..., Json]) -> None:
-    """Call function(site, agent, ...) under the lease. Once it has finished, record the given marks."""
-
-    def call(site: Site, agent: agents.Agent, then_mark: Json, **params: object) -> Json:
-        agent("keep_lease", run_id=site.run["id"])
-        result = {"changed": True, **function(site, agent, **params)}
-        if then_mark and not result.get("pending"):
-            agent("mark", marks=then_mark)
-        return result
-
-    observe({**spec, "then_mark": {"type": "dict", "default": {}}}, call, read_only=False)
 
 
 @contextmanager
