@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from itertools import zip_longest
 
 from ..module_utils._common import KINDS, Json, binary, some
 from ._cloud import Service, hook_mark
 from ._goal import Goal
 
 WORKERS = ("volume", "backup")
+# A wave's members, and those of them that have a stand-in.
+Grouping = tuple[list[Service], set[Service]]
 
 
 def restart_waves(goal: Goal, services: list[Service], activate: list[str]) -> list[Json]:
     """`activate` names hosts to switch even if none of their services restarts."""
     waves = []
     switched: set[str] = set()
+    stock = {
+        service for service in goal.cloud.of_kind("scheduler") if service.seen["running"] and not service.seen["addon"]
+    }
     for kinds in _stages(goal):
         todo = [service for service in services if service.kind in kinds]
-        # No API or scheduler waits hours behind a backup. What is busy gets waves of its own afterwards, when
-        # every scheduler honours the cordon.
+        # No API or scheduler waits hours behind a backup. What is busy gets waves of its own afterwards.
         hurried = any(service.kind not in WORKERS for service in todo)
-        for members, covered in split(todo, goal.cloud.of_kind(*kinds), goal.replaced_in_place):
-            orders = _orders(goal, members, covered, hurried)
+        for members, covered in _arrange(goal, todo, stock):
+            orders = _orders(goal, members, covered, hurried=hurried, cordon_holds=goal.has_addon and not stock)
             waves.append(_wave(goal, orders, covered, [s.host for s in members if s.host not in switched]))
             switched.update(service.host for service in members)
+            stock.difference_update(members)
     alone = [host for host in activate if host not in switched]
     return ([_wave(goal, {}, set(), alone)] if alone else []) + waves
 
@@ -31,7 +37,10 @@ def restart_waves(goal: Goal, services: list[Service], activate: list[str]) -> l
 def refresh_waves(goal: Goal, services: list[Service]) -> list[Json]:
     """Restarts on the same code, for the version caps."""
     groups = split(services, goal.cloud.services, set())
-    return [_wave(goal, _orders(goal, members, covered, False), covered, []) for members, covered in groups]
+    return [
+        _wave(goal, _orders(goal, members, covered, cordon_holds=goal.has_addon), covered, [])
+        for members, covered in groups
+    ]
 
 
 def stop_waves(goal: Goal) -> list[Json]:
@@ -40,13 +49,13 @@ def stop_waves(goal: Goal) -> list[Json]:
     for kind in ("api", "backup", "volume", "scheduler"):
         members = [service for service in goal.cloud.of_kind(kind) if service.seen["running"]]
         stop = {"verb": "stop", "cordon": False, "hold_until": None}
-        orders = {service: {**order, **stop} for service, order in _orders(goal, members, set(), False).items()}
+        orders = {service: {**order, **stop} for service, order in _orders(goal, members, set()).items()}
         waves += [_wave(goal, orders, set(members), [])] if members else []
     return waves
 
 
-def split(todo: list[Service], everyone: list[Service], whole: set[str]) -> list[tuple[list[Service], set[Service]]]:
-    """Group the services into waves. With each wave come those of its members that have a stand-in.
+def split(todo: list[Service], everyone: list[Service], whole: set[str]) -> list[Grouping]:
+    """Group the services into waves.
 
     A wave leaves half of the working members of every duty, so there are two waves however large the fleet.
     Services that are down go first, since restarting them adds a stand-in. Hosts in `whole` are never divided.
@@ -99,6 +108,22 @@ def put_back(orders: list[Json], events: Json, in_place: bool) -> list[Json]:
     ]
 
 
+def _arrange(goal: Goal, todo: list[Service], stock_schedulers: set[Service]) -> list[Grouping]:
+    """Where the add-on brings the cordon, backup services wait for the wave that stops the last stock scheduler."""
+    everyone = goal.cloud.services
+    if not goal.has_addon or goal.replaced_in_place:
+        return split(todo, everyone, goal.replaced_in_place)
+    early = split([service for service in todo if service.kind != "backup"], everyone, set())
+    late = split([service for service in todo if service.kind == "backup"], everyone, set())
+    delay = max(
+        (number for number, (members, _covered) in enumerate(early) if stock_schedulers.intersection(members)),
+        default=0,
+    )
+    nobody: Grouping = ([], set())
+    pairs = zip_longest(early, [nobody] * delay + late, fillvalue=nobody)
+    return [(one[0] + other[0], one[1] | other[1]) for one, other in pairs]
+
+
 def _stages(goal: Goal) -> list[tuple[str, ...]]:
     """The kinds of service that share waves. The pin lets old and new code talk in any order."""
     if goal.needs_downtime:
@@ -113,14 +138,16 @@ def _groups(service: Service) -> list[str]:
     return [service.kind, *service.duties]
 
 
-def _orders(goal: Goal, members: list[Service], covered: set[Service], hurried: bool) -> dict[Service, Json]:
+def _orders(
+    goal: Goal, members: list[Service], covered: set[Service], *, hurried: bool = False, cordon_holds: bool = False
+) -> dict[Service, Json]:
     restarting = set(members)
     standing = [service for service in goal.cloud.of_kind("backup") if service.working and service not in restarting]
     # One of each zone, for a stock scheduler to hear from before it takes a backup.
     backup_hosts = list({row["zone"]: row["host"] for service in standing for row in service.rows}.values())
     return {
         service: {
-            **_order(goal, service, service in covered),
+            **_order(goal, service, service in covered, cordon_holds),
             "deferrable": hurried and service.kind in WORKERS and service.host not in goal.replaced_in_place,
             **({"backup_hosts": backup_hosts} if service.kind == "scheduler" else {}),
         }
@@ -128,13 +155,13 @@ def _orders(goal: Goal, members: list[Service], covered: set[Service], hurried: 
     }
 
 
-def _order(goal: Goal, service: Service, covered: bool) -> Json:
+def _order(goal: Goal, service: Service, covered: bool, cordon_holds: bool) -> Json:
     # Disabling the only backup service of a zone would fail requests that could have waited.
     cordon = service.kind == "backup" and covered and not _shares_a_row(goal, service)
     hold_until = None
     if service.kind == "backup":
-        # Stock code fails a backup that reaches it while it starts. The add-on spares it.
-        hold_until = "stopped" if cordon and goal.has_addon else "answering"
+        # Stock code fails a backup that reaches it while it starts, and stock schedulers ignore the cordon.
+        hold_until = "stopped" if cordon and cordon_holds else "answering"
     elif service.kind == "scheduler" and not goal.has_addon:
         hold_until = "answering"
     return {

@@ -25,9 +25,16 @@ def kinds(wave):
 
 @pytest.mark.parametrize("size", [2, 3, 6, 1000])
 def test_the_number_of_waves_does_not_grow(make_world, size):
-    found = waves(make_world(size), release=26)
-    assert [kinds(wave) for wave in found] == [{"scheduler", "volume", "backup", "api"}] * 2
+    world, others = make_world(size), {"scheduler", "volume", "api"}
+    found = waves(world, release=26)
+    assert [kinds(wave) for wave in found] == [others, {*others, "backup"}, {"backup"}]
     assert not any(wave["pauses"] for wave in found)
+    world.switch(25, "build")
+    assert [kinds(wave) for wave in waves(world, release=26)] == [{*others, "backup"}] * 2
+
+
+def test_backups_are_held_to_the_end_of_a_restart_that_a_stock_scheduler_may_see(world):
+    assert [order["hold_until"] for order in orders(world, "backup")] == ["answering", "answering", "stopped"]
 
 
 @pytest.mark.parametrize("seed", range(200))
@@ -58,6 +65,7 @@ def test_no_wave_takes_the_last_member_that_could_have_been_spared(make_world, s
 
 
 def test_the_only_backup_service_of_a_zone_is_held_not_cordoned(world):
+    world.switch(25, "older")
     world.row("backup", "c3")["zone"] = "edge"
     found = {order["row_hosts"][0]: (order["cordon"], order["hold_until"]) for order in orders(world, "backup")}
     assert found == {"c1": (True, "stopped"), "c2": (True, "stopped"), "c3": (False, "answering")}
