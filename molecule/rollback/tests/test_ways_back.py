@@ -34,7 +34,7 @@ def test_rollback_before_any_restart(steps, stock_schema):
         assert observe.schema() == stock_schema
 
 
-def test_a_service_that_fails_is_put_back_and_the_roll_stops(stock_schema):
+def test_a_service_that_fails_is_put_back_and_the_roll_stops():
     script = "/opt/cinder/releases/26/bin/cinder-volume"
     on_host("cinder2", f"cp -a {script} /root/ && printf '#!/bin/sh\\necho no such driver\\nexit 1\\n' > {script}")
     result = upgrade(expect="failed")
@@ -45,6 +45,24 @@ def test_a_service_that_fails_is_put_back_and_the_roll_stops(stock_schema):
     releases = {place: seen["release"] for place, seen in observe.processes().items()}
     assert [releases[host, "cinder-volume"] for host in observe.HOSTS] == ["26", "25", "25"]
 
+
+def test_a_service_that_answers_but_has_no_working_driver_is_put_back():
+    packages = "/opt/cinder/releases/26/lib/python3.11/site-packages"
+    broken = {
+        "cinder1": (f"{packages}/cinder/backup/drivers/posix.py", "PosixBackupDriver"),
+        "cinder3": (f"{packages}/cinder_lab_driver.py", "FileDriver"),
+    }
+    for host, (file, driver) in broken.items():
+        on_host(host, f"cp -a {file} /root/driver && echo '{driver}.check_for_setup_error = None' >> {file}")
+    error = upgrade(start_timeout=25, expect="failed").report["error"]
+    for host, (file, _driver) in broken.items():
+        on_host(host, f"cp -a /root/driver {file}")
+    assert "cinder-backup on cinder1 did not come up: it sent no heartbeat" in error
+    assert "cinder-volume on cinder3 did not come up" in error
+    assert error.count("is back on its old code") == 2
+
+
+def test_rollback_of_a_roll_that_stopped_half_way(stock_schema):
     rollback()
     observe.assert_settled(25, addon=False)
     assert observe.schema() == stock_schema

@@ -100,3 +100,23 @@ def test_an_api_of_another_cloud(world):
 def test_no_rollback_past_the_point_of_no_return(world, state):
     world.marks["journey"] = {**world.plan()["steps"]["pin"]["journey"], "state": state}
     assert "point of no return" in world.plan({"action": "rollback"})["refusal"]
+
+
+STANDARD, OURS = "cinder.api.contrib.standard_extensions", "cinder_backup_status.services.VolumeManager"
+
+
+@pytest.mark.parametrize(
+    ("option", "values", "state", "refusal"),
+    [
+        ("volume_manager", [OURS], "present", ""),
+        ("volume_manager", ["cinder.volume.manager.VolumeManager"], "present", "which the add-on needs"),
+        ("volume_manager", ["site.Manager"], "absent", ""),
+        ("volume_manager", [OURS], "absent", "to the add-on, which is to go"),
+        ("osapi_volume_extension", [STANDARD, "site.Extension"], "present", ""),
+        ("osapi_volume_extension", ["cinder.api.contrib.select_extensions"], "present", "which the add-on needs"),
+    ],
+)
+def test_a_sites_own_value_is_never_overridden(world, option, values, state, refusal):
+    world.seen("volume", "c2")["site_options"] = [{"file": "cinder.conf", "option": option, "values": values}]
+    found = world.plan(release=26, addon_state=state)["refusal"]
+    assert refusal in found if refusal else not found

@@ -85,3 +85,8 @@ def test_status_reports_a_stock_process_and_upgrade_mends_it():
         ("cinder2", "cinder-scheduler")
     ]
     assert Playbook("status").finish().code == 0
+
+
+def test_no_helper_outlives_its_run(host):
+    assert not host.file("/run/rollout-cinder").exists
+    assert host.run("pgrep --full 'memfd_creat[e]'").rc == 1
