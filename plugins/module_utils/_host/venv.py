@@ -109,7 +109,7 @@ def activate(site: Site, _agent: Agent, location: str, build: str | None) -> Jso
 def _stand_in(site: Site) -> bool:
     api = site.store.loaded("api") if "api" in site.units else {}
     packages = api.get("location") and not api["addon"] and directories.packages_directory(Path(api["location"]))
-    return bool(packages) and files.put(Path(packages, STAND_IN_FILE), STAND_IN)
+    return files.put(packages / STAND_IN_FILE, STAND_IN) if packages else False
 
 
 def _carry_over(site: Site, build: str, entry: str) -> str:

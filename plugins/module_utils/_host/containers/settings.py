@@ -73,7 +73,7 @@ def create_arguments(container: Json, image: Json, reference: str, volumes: list
         *_host_flags(container["HostConfig"]),
         *_capability_flags(container),
         *_config_flags(container, defaults),
-        *_each("--volume", volumes),
+        *_each("--volume", [*volumes, *_declared(container, volumes)]),
         *([f"--entrypoint={''.join(entrypoint[:1])}"] if own_entrypoint else []),
         reference,
         *entrypoint[1:],
@@ -95,6 +95,12 @@ def losses(old: Json, old_image: Json, new: Json, dropped: list[str]) -> list[st
     ):
         lost.append("Healthcheck")
     return sorted(lost)
+
+
+def _declared(container: Json, volumes: list[str]) -> list[str]:
+    """With Docker, Kolla-Ansible also declares each bind's destination, and recreates a container that does not."""
+    places, declared = [bind.split(":")[1] for bind in volumes], container["Config"].get("Volumes") or {}
+    return places if any(place in declared for place in places) and "BoundingCaps" not in container else []
 
 
 def _host_flags(host: Json) -> list[str]:
