@@ -98,9 +98,9 @@ def _clouds_files(path: str | None) -> list[str] | None:
     return [path]
 
 
-def _first_readable(_config: object, paths: list[str]) -> tuple[str, Any] | tuple[None, None]:
+def _first_readable(_config: object, filelist: list[str]) -> tuple[str, Any] | tuple[None, None]:
     """In place of the SDK's reader, which decodes by the locale and passes over a file with a mistake in it."""
-    for path in paths:
+    for path in filelist:
         with suppress(OSError):
             return path, _read(path)
     return None, None
