@@ -12,6 +12,27 @@ from .files import put
 from .site import Site
 
 HEADER = "# Written by rollout.cinder for add-on build {build}. To remove it, set rollout_addon_state: absent.\n"
+PATH_FILE = "cinder-backup-status.pth"
+# At the front, so that it hides the stand-in.
+PATH_ENTRY = "import sys; sys.path.insert(0, {directory!r})\n"
+STAND_IN_FILE = "cinder_backup_status.py"
+STAND_IN = '''"""Written by rollout.cinder, for an API that was started without the backup_status add-on.
+
+uWSGI's new workers inherit their master's path, yet read the configuration afresh. This gives them what the drop-in
+names, and they stay stock, like the other workers, until the API restarts.
+"""
+
+import sys
+
+from cinder.volume.api import API
+
+
+def BackupStatus(extension_manager):
+    pass
+
+
+sys.modules[f"{__name__}.services"] = sys.modules[f"{__name__}.extension"] = sys.modules[__name__]
+'''
 
 
 def staged_builds(site: Site) -> list[str]:
@@ -28,6 +49,20 @@ def stage(site: Site, _agent: agents.Agent, build: str, location: str) -> Json:
     site.store.compile(partial, final, location)
     partial.rename(final)
     return {}
+
+
+def path_entry(site: Site, build: str) -> str:
+    return PATH_ENTRY.format(directory=str(Path(site.addon_root, build)))
+
+
+def make_importable(site: Site, packages: Path, build: str | None) -> bool:
+    """Let a Python that starts with this site-packages directory import the build, or none."""
+    changed = put(packages / PATH_FILE, build and path_entry(site, build))
+    return (not build and put(packages / STAND_IN_FILE, None)) or changed
+
+
+def put_stand_in(packages: Path) -> bool:
+    return put(packages / STAND_IN_FILE, STAND_IN)
 
 
 def configure(site: Site, build: str | None) -> bool:

@@ -6,14 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from .._common import Json, RolloutError, some
-from . import addon, apt, files, units, venv
+from . import addon, units, venv
 from .agent import Agent
+from .containers import switch
+from .packages import apt
 from .site import Site
 from .stores import directories
 from .stores.packages import Packages
 
 # With the code in place, all that these still change is the add-on.
-ACTIVATE = {"directories": venv.activate, "packages": apt.activate}
+ACTIVATE = {
+    "directories": venv.activate,
+    "named_directories": venv.activate,
+    "packages": apt.activate,
+    "images": switch.activate,
+}
 
 
 def check(site: Site, agent: Agent, found: Json | None, **delivery: Any) -> Json:
@@ -24,11 +31,11 @@ def check(site: Site, agent: Agent, found: Json | None, **delivery: Any) -> Json
 def _before(site: Site, step: str, location: str, build: str | None) -> Json:
     """A service may start at any moment, so the drop-in must never name an add-on that its code cannot import."""
     store, changed = site.store, False
-    environment = site.layout["store"] == "directories" and directories.packages_directory(Path(location))
+    environment = isinstance(store, directories.Directories) and directories.packages_directory(Path(location))
     if step == "activate" and not build:
         changed = addon.configure(site, None)
-    elif step == "activate" and build and environment:
-        changed = files.put(environment / venv.PATH_FILE, f"{Path(site.addon_root, build)}\n")
+    elif step == "activate" and environment:
+        changed = addon.make_importable(site, environment, build)
     return {
         "changed": changed,
         "found": {"active": store.active(), "starts": _starts(site)},

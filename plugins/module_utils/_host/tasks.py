@@ -8,8 +8,9 @@ from .._common import Json
 
 if TYPE_CHECKING:
     # Makes Ansible pack these files. A task loads only its own.
-    from . import addon, apt, custom, detect, drain, dump, haproxy, lease, manage, record, refresh, survey, venv  # noqa: F401
+    from . import addon, custom, detect, drain, dump, haproxy, lease, manage, record, refresh, survey, venv  # noqa: F401
     from .containers import switch  # noqa: F401
+    from .packages import apt  # noqa: F401
 
 
 class Task(NamedTuple):
@@ -45,8 +46,8 @@ TASKS = {
     "_lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
     "_manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),
     "_mark": Task("record:nothing", "lease", {}),
-    "_packages_activate": Task("apt:activate", "lease", {"location": TEXT, "build": {}}),
-    "_packages_stage": Task("apt:stage", "lease", {"location": TEXT}),
+    "_packages_activate": Task("packages.apt:activate", "lease", {"location": TEXT, "build": {}}),
+    "_packages_stage": Task("packages.apt:stage", "lease", {"location": TEXT}),
     "_pin": Task("record:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
     "_refresh": Task("refresh:refresh", "lease", {"services": ROWS}),
     "_restart": Task(

@@ -18,27 +18,6 @@ from .site import Site
 from .stores import directories
 from .stores.named_directories import NamedDirectories
 
-PATH_FILE = "cinder-backup-status.pth"
-# At the front, so that it hides the stand-in.
-PATH_ENTRY = "import sys; sys.path.insert(0, {directory!r})\n"
-STAND_IN_FILE = "cinder_backup_status.py"
-STAND_IN = '''"""Written by rollout.cinder, for an API that was started without the backup_status add-on.
-
-uWSGI's new workers inherit their master's path, yet read the configuration afresh. This gives them what the drop-in
-names, and they stay stock, like the other workers, until the API restarts.
-"""
-
-import sys
-
-from cinder.volume.api import API
-
-
-def BackupStatus(extension_manager):
-    pass
-
-
-sys.modules[f"{__name__}.services"] = sys.modules[f"{__name__}.extension"] = sys.modules[__name__]
-'''
 CARRY_OVER_FILE = "carry-over.sh"
 # OpenStack-Ansible's units run this before each start, once the site has the settings of plugin_utils/_permanence.py.
 CARRY_OVER = """\
@@ -95,24 +74,23 @@ def activate(site: Site, _agent: Agent, location: str, build: str | None) -> Jso
     store = cast(directories.Directories, site.store)
     script = Path(site.addon_root, CARRY_OVER_FILE)
     if build:
-        entry = PATH_ENTRY.format(directory=str(Path(site.addon_root, build)))
-        changes = [files.put(packages / PATH_FILE, entry), _stand_in(site)]
+        changes = [addon.make_importable(site, packages, build), _stand_in(site)]
         if isinstance(store, NamedDirectories):
-            changes.append(files.put(script, _carry_over(site, build, entry)))
+            changes.append(files.put(script, _carry_over(site, build)))
         changes += [store.switch(location), addon.configure(site, build)]
     else:
         changes = [files.put(script, None), addon.configure(site, None), store.switch(location)]
-        changes += [files.put(packages / name, None) for name in (PATH_FILE, STAND_IN_FILE)]
+        changes.append(addon.make_importable(site, packages, None))
     return {"changed": any(changes)}
 
 
 def _stand_in(site: Site) -> bool:
     api = site.store.loaded("api") if "api" in site.units else {}
     packages = api.get("location") and not api["addon"] and directories.packages_directory(Path(api["location"]))
-    return files.put(packages / STAND_IN_FILE, STAND_IN) if packages else False
+    return addon.put_stand_in(packages) if packages else False
 
 
-def _carry_over(site: Site, build: str, entry: str) -> str:
+def _carry_over(site: Site, build: str) -> str:
     drop_in = Path(site.drop_in).resolve()
     active, code = site.store.active(), Path(site.addon_root, build)
     words = {
@@ -120,8 +98,8 @@ def _carry_over(site: Site, build: str, entry: str) -> str:
         "options": addon.HEADER.format(build=build) + (code / PACKAGE / "drop_in.conf").read_text(encoding="utf-8"),
         "code": str(code),
         "user": site.user,
-        "entry": entry,
-        "path_file": PATH_FILE,
+        "entry": addon.path_entry(site, build),
+        "path_file": addon.PATH_FILE,
     }
     return CARRY_OVER.format(**{name: shlex.quote(word) for name, word in words.items()})
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError
-from ansible_collections.rollout.cinder.plugins.module_utils._host import files, units, venv
+from ansible_collections.rollout.cinder.plugins.module_utils._host import addon, files, units, venv
 from ansible_collections.rollout.cinder.plugins.module_utils._host.site import Site
 
 PACKAGES = "lib/python3.11/site-packages"
@@ -114,9 +114,9 @@ def test_a_target_that_the_tool_could_not_name_is_refused(host):
 
 
 def test_the_stand_in_serves_an_old_process_and_is_hidden_from_a_new_one(tmp_path):
-    files.put(tmp_path / "site" / venv.STAND_IN_FILE, venv.STAND_IN)
+    files.put(tmp_path / "site" / addon.STAND_IN_FILE, addon.STAND_IN)
     files.put(tmp_path / "site/cinder/volume/api.py", "API = 'stock'\n")
-    files.put(tmp_path / "site" / venv.PATH_FILE, venv.PATH_ENTRY.format(directory=str(tmp_path / "b1")))
+    files.put(tmp_path / "site" / addon.PATH_FILE, addon.PATH_ENTRY.format(directory=str(tmp_path / "b1")))
     files.put(tmp_path / "b1/cinder_backup_status/__init__.py", "")
     files.put(tmp_path / "b1/cinder_backup_status/services.py", "API = 'add-on'\n")
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError
-from ansible_collections.rollout.cinder.plugins.module_utils._host import apt, dpkg, maintainer_scripts, repack
-from ansible_collections.rollout.cinder.plugins.module_utils._host.dpkg import Change
+from ansible_collections.rollout.cinder.plugins.module_utils._host.packages import apt, dpkg, maintainer_scripts, repack
+from ansible_collections.rollout.cinder.plugins.module_utils._host.packages.dpkg import Change
 from ansible_collections.rollout.cinder.plugins.module_utils._host.stores import packages
 
 OLD, NEW = "2:26.0.0-2", "2:27.0.0-1~bpo13+1"

@@ -11,7 +11,8 @@ import time
 from pathlib import Path
 
 from ..._common import Json, RolloutError
-from .. import dpkg, installs, mod_wsgi, processes, units
+from .. import installs, processes, units
+from ..packages import dpkg, mod_wsgi
 from .base import Obstacle, Store
 
 VERSION = re.compile(r"(\d+:)?(\d+(?:\.\d+)*)[\w.+~^-]*", re.ASCII)

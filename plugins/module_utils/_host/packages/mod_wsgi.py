@@ -9,8 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from . import processes
-from .units import Unit
+from .. import processes
+from ..units import Unit
 
 SERVERS = ("apache2.service", "httpd.service")
 PATIENCE_SECONDS = 20

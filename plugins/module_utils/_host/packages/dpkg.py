@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from .._common import RolloutError, last_lines
+from ..._common import RolloutError, last_lines
 
 LOCKS = ("/var/lib/dpkg/lock-frontend", "/var/lib/dpkg/lock")
 LOCK_SECONDS = 600

@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .._common import Json, RolloutError, last_lines, some
-from . import addon, dpkg, files, maintainer_scripts, repack, units
-from .agent import Agent
+from ..._common import Json, RolloutError, last_lines, some
+from .. import addon, files, units
+from ..agent import Agent
+from ..site import Site
+from ..stores.packages import Packages, release
+from . import dpkg, maintainer_scripts, repack
 from .dpkg import Change
-from .site import Site
-from .stores.packages import Packages, release
-from .venv import PATH_FILE
 
 INSTALL = (
     *("apt-get", "install", "--yes", "--no-install-recommends", "--allow-downgrades", "--allow-change-held-packages"),
@@ -57,9 +57,12 @@ def activate(site: Site, _agent: Agent, location: str, build: str | None) -> Jso
     if not store.is_in_place(location):
         _install(store, location)
         changed = True
-    # No package owns this file or the drop-in, so later upgrades leave both alone.
-    entry = build and f"{Path(site.addon_root, build)}\n"
-    changes = [files.put(Path(str(store.modules()), PATH_FILE), entry), addon.configure(site, build)]
+    # No package owns these files or the drop-in, so later upgrades leave them alone.
+    modules = Path(str(store.modules()))
+    changes = [addon.make_importable(site, modules, build)]
+    if build and "api" in site.units and not store.loaded("api")["addon"]:
+        changes.append(addon.put_stand_in(modules))
+    changes.append(addon.configure(site, build))
     return {"changed": changed or any(changes)}
 
 
