@@ -52,7 +52,7 @@ def stock_packages():
 @contextmanager
 def one_roll(site):
     """No user notices, each unit restarts once, and neither Apache nor its other site ever does."""
-    neighbour = "curl --silent --fail http://127.0.0.1:8080/"
+    neighbour = "curl --max-time 10 --silent --fail http://127.0.0.1:8080/"
     before, neighbour_pid = starts(), on_host(APACHE_HOST.name, neighbour)
     with Load() as load:
         yield
