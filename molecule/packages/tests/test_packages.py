@@ -11,7 +11,8 @@ from lab.shell import wait_for
 from support import Load, observe, on_host
 from support.rollout import Playbook, rollback, upgrade
 
-RELEASE = "26.90"
+# A job that never ends must fail the test soon.
+GOAL = {"release": "26.90", "drain_timeout": 60}
 JOURNAL = "/var/lib/rollout-cinder/packages/installing.json"
 # What an install must leave as the site made it.
 SITE = """cat /etc/cinder/cinder.conf /etc/cinder/cinder-api-uwsgi.ini; tail /usr/sbin/policy-rc.d* 2>&1
@@ -66,14 +67,14 @@ def one_roll(site):
 
 def test_a_version_that_the_repository_lacks_changes_nothing(site, stock_packages):
     before = observe.processes()
-    result = upgrade(release=RELEASE, package_version="26.90.0-7", expect="failed")
-    assert "apt cannot install Cinder 2:26.90.0-7" in result.report["error"]
+    result = upgrade(**GOAL, package_version="26.90.0-7", expect="failed")
+    assert f"apt has no Cinder 2:26.90.0-7, and offers {NEXT}" in result.report["error"]
     assert (observe.processes(), everywhere("dpkg-query --show")) == (before, stock_packages)
 
 
 def test_a_held_upgrade_to_the_repositorys_candidate(site):
     with one_roll(site):
-        result = upgrade(release=RELEASE, hold=True, expect="held")
+        result = upgrade(**GOAL, hold=True, expect="held")
     assert loaded() == {(NEXT, True)}
     assert result.report["layouts"] == {host: {"layout": "packages", "preset": "debian"} for host in observe.hosts()}
     assert "Only Cinder's own WSGI processes" in result.output
@@ -81,7 +82,7 @@ def test_a_held_upgrade_to_the_repositorys_candidate(site):
 
 def test_rollback_to_versions_that_no_repository_has(site, stock_packages):
     with one_roll(site):
-        rollback()
+        rollback(drain_timeout=GOAL["drain_timeout"])
     assert loaded() == {("stock", False)}
     assert everywhere("dpkg-query --show") == stock_packages
 
@@ -89,13 +90,13 @@ def test_rollback_to_versions_that_no_repository_has(site, stock_packages):
 def test_a_run_killed_during_an_install_is_finished_by_the_next(site):
     before = observe.processes()
     with one_roll(site):
-        run = Playbook(release=RELEASE, package_version=NEXT)
+        run = Playbook(**GOAL, package_version=NEXT)
         wait_for("an install", lambda: on_host("cinder1", f"ls {JOURNAL}"))
         run.kill()
         wait_for("its end", lambda: not on_host("cinder1", f"ls {JOURNAL} 2>/dev/null || true"))
         assert on_host("cinder1", "dpkg-query --show --showformat '${Version}' python3-cinder") == NEXT
         assert observe.processes() == before
-        upgrade(release=RELEASE, package_version=NEXT)
+        upgrade(**GOAL, package_version=NEXT)
     observe.assert_settled(NEXT, addon=True)
 
 

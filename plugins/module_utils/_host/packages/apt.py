@@ -39,7 +39,7 @@ def stage(site: Site, _agent: Agent, location: str) -> Json:
         raise RolloutError("An install was interrupted. Finish that rollout or roll it back before you stage another.")
     dpkg.wait_for_lock()
     own = _cinder_packages(store)
-    changes = _solve(own, location)
+    changes = _solve(store, own, location)
     with _filling(store.directory(location), changes) as debs:
         wanted = [f"{name}={change.new}" for name, change in changes.items()]
         dpkg.run("apt-get", "download", *wanted, cwd=debs, trouble="The download failed. Fix this, then run again.")
@@ -85,13 +85,15 @@ def _cinder_packages(store: Packages) -> list[str]:
     return [name for name, one in installed.items() if one.source == installed[store.layout["package"]].source]
 
 
-def _solve(own: list[str], location: str) -> dict[str, Change]:
+def _solve(store: Packages, own: list[str], location: str) -> dict[str, Change]:
     # One dead source must not stop a rollout that does not need it.
     update = dpkg.attempt("apt-get", "update")
-    trouble = (
-        f"apt cannot install Cinder {location}; nothing was changed. "
-        f"Check rollout_package_version against `apt-cache policy {own[-1]}`.\n{last_lines(update.stderr, 5)}"
-    )
+    if location not in (offered := dpkg.offered(store.layout["package"])):
+        raise RolloutError(
+            f"apt has no Cinder {location}, and offers {some(offered) or 'no other'}. "
+            f"Correct rollout_package_version or apt's sources.\n{last_lines(update.stderr, 5)}"
+        )
+    trouble = f"apt cannot install Cinder {location}; nothing was changed. Fix this, then run again."
     changes = dpkg.changes(dpkg.run(*INSTALL, "--simulate", *(f"{name}={location}" for name in own), trouble=trouble))
     if reason := refusal(changes, own, dpkg.run("apt-mark", "showhold").split()):
         raise RolloutError(f"Cinder {location} cannot be rolled out; nothing was changed. {reason}")

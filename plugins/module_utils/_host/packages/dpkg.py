@@ -66,6 +66,10 @@ def candidate(name: str) -> str | None:
     return found[1] if found else None
 
 
+def offered(name: str) -> list[str]:
+    return sorted(set(re.findall(r"\| +(\S+) \|.* Packages", run("apt-cache", "madison", name))))
+
+
 def changes(simulation: str) -> dict[str, Change]:
     """Read the output of `apt-get --simulate`."""
     lines = re.findall(r"(?m)^(Inst|Remv) (\S+)(?: \[(\S+)\])?(?: \((\S+))?", simulation)
