@@ -3,3 +3,4 @@
 own_tool: true
 requires: [custom_stage_tasks, custom_activate_tasks]
 target_variable: custom_target
+target_remedy: Set rollout_custom_target.
