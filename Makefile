@@ -63,4 +63,4 @@ setup: .venv/.ready
 	@.venv/bin/uv pip install --quiet --compile-bytecode --python .venv/bin/python -r requirements-dev.txt --editable addon
 	@touch $@
 
-include lab.mk addon.mk packaging.mk
+include lab.mk addon.mk bench.mk packaging.mk
