@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from support import Cloud, Load, Nova, lab, observe, on_host, sql, write_random
+from support.calls import rpc_calls
 from support.hosts import CHECKOUT
 from support.rollout import Playbook, rollback, upgrade
 
@@ -105,8 +106,11 @@ def test_a_release_upgrade_without_the_addon_under_load():
     assert observe.caps() == {"3.20"}
 
 
-def test_the_addon_alone():
-    work = {step["name"]: step["work"] for step in upgrade().report["steps"]}
+def test_the_addon_alone_and_no_message_is_lost_to_a_stopping_service():
+    with rpc_calls() as calls:
+        work = {step["name"]: step["work"] for step in upgrade().report["steps"]}
+    print(calls)
+    assert calls["answered"] > 500 and not calls["lost"]
     assert work["schema_expand"] == ["add the add-on's columns and tables"]
     observe.assert_settled(26, addon=True)
 

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._common import Json, describe_jobs, jobs_of
-from . import units
+from .._common import Json, RolloutError, describe_jobs, jobs_of
+from . import proof, units
 from .agent import Agent
 from .restart import Restart
 from .site import Site
@@ -44,6 +44,7 @@ class _Drain:
     progress: Json
     _restarts: list[Restart] = field(default_factory=list)
     _jobs: dict[str, list[Json]] = field(default_factory=dict)
+    _diverted: set[str] = field(default_factory=set)
     _next_look: float = 0
     _hold_ends: float | None = None
 
@@ -104,16 +105,42 @@ class _Drain:
         return [service for service in services if not self._jobs.get(service["kind"])]
 
     def _secure(self, idle: list[Json]) -> list[Json]:
-        """Hold new backup requests, and keep the services that are still idle once none can arrive."""
-        guarded = [service for service in idle if service["hold_until"]]
-        unguarded = [service for service in idle if not service["hold_until"]]
+        """Stop new work from arriving, and keep the services that are still idle once none can."""
+        if not self._hold([service for service in idle if service["hold_until"]]):
+            idle = [service for service in idle if not service["hold_until"]]
+        diverted = [service for service in idle if self._divert(service)]
+        secured = self._idle(diverted) if diverted else []
+        for service in diverted:
+            if service not in secured:
+                self._end_diversion(service)
+        return secured
+
+    def _hold(self, guarded: list[Json]) -> bool:
         if not guarded or self._hold_ends:
-            return unguarded
+            return False
         time.sleep(LAST_WRITES_SECONDS)
-        if not self.agent("hold_backups"):
-            return unguarded
-        self._hold_ends = time.time() + LONGEST_HOLD_SECONDS
-        return unguarded + self._idle(guarded)
+        if self.agent("hold_backups"):
+            self._hold_ends = time.time() + LONGEST_HOLD_SECONDS
+        return bool(self._hold_ends)
+
+    def _divert(self, service: Json) -> bool:
+        kind = service["kind"]
+        if kind == "api" or not self.site.store.pid(kind):
+            return True
+        event = self.progress[kind]
+        if not (problem := self.agent("divert", kind=kind, rows=proof.rows(self.agent, service))):
+            self._diverted.add(kind)
+            event.pop("bus_lost", None)
+        elif time.time() > event.setdefault("bus_lost", time.time()) + self.start_timeout:
+            raise RolloutError(
+                f"RabbitMQ cannot be used, so cinder-{kind} was not stopped. Once it is healthy, run again. {problem}"
+            )
+        return not problem
+
+    def _end_diversion(self, service: Json) -> None:
+        if service["kind"] in self._diverted:
+            self._diverted.remove(service["kind"])
+            self.agent("end_diversion", kind=service["kind"])
 
     def _start(self, services: list[Json], overrides: ExitStack) -> None:
         patience = {service["kind"]: self._stop_seconds(service) for service in services}
@@ -130,7 +157,7 @@ class _Drain:
         jobs = jobs_of(kind, service["row_hosts"], self.agent("jobs", kinds=[kind]), []) if self.give_up else []
         if jobs and all(job["id"] in self.give_up for job in jobs):
             return GIVEN_UP_SECONDS
-        # Only a volume service can take on work after its last idle check.
+        # Only a volume service can have work that its last idle check did not see.
         return self.start_timeout + (self.drain_timeout if kind == "volume" else 0)
 
     def _leave_the_busy(self) -> None:
@@ -149,6 +176,8 @@ class _Drain:
     def _advance(self) -> None:
         for restart in self._restarts:
             restart.advance()
+            if "stopped" in restart.event:
+                self._end_diversion(restart.service)
             if restart.event["outcome"] == "serving":
                 self._uncordon(restart.service)
                 self.agent("mark", marks={restart.service["stale_mark"]: None})

@@ -7,14 +7,16 @@ import os
 import socket
 import time
 import uuid
+from collections import defaultdict
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 from oslo_config import cfg
 
-from .._common import Json, binary
+from .._common import Json, binary, scrub
 from . import config
+from .diversion import Diversion, work_queues
 
 # The call behind os-services/get-log, and the version that introduced it. It changes nothing.
 VERSIONS = {"scheduler": "3.7", "volume": "3.12", "backup": "2.1"}
@@ -41,6 +43,7 @@ class Bus:
         self._transport = oslo_messaging.get_rpc_transport(config.load(kind, config_args, cfg.CONF))
         self._threads = ThreadPoolExecutor(32)
         self._probes: dict[tuple[str, str], Future[str]] = {}
+        self._diversions: dict[str, list[Diversion]] = defaultdict(list)
 
     def answer(self, services: list[tuple[str, str]]) -> list[bool]:
         """By kind and host, all at once: oslo.messaging looks for a reply only twice a second."""
@@ -54,8 +57,26 @@ class Bus:
             return None
         return self._probes.pop((kind, host)).result() or None
 
-    def forget_probes(self) -> None:
+    def divert(self, kind: str, rows: list[Json]) -> str | None:
+        """Answers with what went wrong, if anything."""
+        try:
+            self.wake(kind, rows)
+            for queues, shared in zip(work_queues(kind, rows), (False, True)):
+                if queues:
+                    self._diversions[kind].append(Diversion(self._own_connection(), queues, shared=shared))
+        except Exception as error:
+            self.end_diversion(kind)
+            return scrub(f"{type(error).__name__}: {error}")
+        return None
+
+    def end_diversion(self, kind: str) -> None:
+        for diversion in self._diversions.pop(kind, ()):
+            diversion.end()
+
+    def let_go(self) -> None:
         self._probes.clear()
+        for kind in list(self._diversions):
+            self.end_diversion(kind)
 
     def wake(self, kind: str, rows: list[Json]) -> None:
         """An idle listener polls ever more slowly, and notices a stop up to five seconds late. A message wakes it."""
@@ -96,21 +117,23 @@ class Bus:
 
         # oslo.messaging cannot listen without also taking the schedulers' requests. If this way fails, the first
         # heartbeat tells the same ten seconds later.
-        with suppress(Exception):
-            with self._transport._driver._get_connection(retry=0) as lent:
-                connection = lent.connection.connection.clone(heartbeat=0)
-            with connection:
-                queue = kombu.Queue(f"rollout_cinder_{uuid.uuid4().hex}", exclusive=True, no_declare=True)(connection)
-                queue.queue_declare()
-                queue.bind_to(SCHEDULERS_EXCHANGE)
-                with kombu.Consumer(connection, [queue], callbacks=[overhear], no_ack=True), suppress(socket.timeout):
-                    deadline = time.monotonic() + REPORT_SECONDS
-                    self._client(kind, CALL_SECONDS, topic=binary(kind), server=host).cast(CONTEXT, REPORT)
-                    while not verdicts() and time.monotonic() < deadline:
-                        connection.drain_events(timeout=REPORT_SECONDS)
-                return any(verdicts())
+        with suppress(Exception), self._own_connection() as connection:
+            queue = kombu.Queue(f"rollout_cinder_{uuid.uuid4().hex}", exclusive=True, no_declare=True)(connection)
+            queue.queue_declare()
+            queue.bind_to(SCHEDULERS_EXCHANGE)
+            with kombu.Consumer(connection, [queue], callbacks=[overhear], no_ack=True), suppress(socket.timeout):
+                deadline = time.monotonic() + REPORT_SECONDS
+                self._client(kind, CALL_SECONDS, topic=binary(kind), server=host).cast(CONTEXT, REPORT)
+                while not verdicts() and time.monotonic() < deadline:
+                    connection.drain_events(timeout=REPORT_SECONDS)
+            return any(verdicts())
         self._call(kind, host, REPORT_SECONDS, REPORT)
         return False
+
+    def _own_connection(self) -> Any:
+        """A kombu connection with Cinder's addresses, credentials and TLS settings."""
+        with self._transport._driver._get_connection(retry=0) as lent:
+            return lent.connection.connection.clone(heartbeat=0).ensure_connection(max_retries=2, interval_start=0)
 
     def _call(self, kind: str, host: str, timeout: float, method: str, **args: Any) -> bool:
         try:

@@ -33,7 +33,13 @@ ON_DATABASE: dict[str, Callable[..., Any]] = {
     "cordon": services.cordon,
     "uncordon": services.uncordon,
 }
-ON_BUS: dict[str, Callable[..., Any]] = {"answer": Bus.answer, "probe": Bus.probe, "wake": Bus.wake}
+ON_BUS: dict[str, Callable[..., Any]] = {
+    "answer": Bus.answer,
+    "probe": Bus.probe,
+    "wake": Bus.wake,
+    "divert": Bus.divert,
+    "end_diversion": Bus.end_diversion,
+}
 
 
 class Session:
@@ -73,7 +79,7 @@ class Session:
         if "database" in vars(self):
             self.database.release_backups()
         if "bus" in vars(self):
-            self.bus.forget_probes()
+            self.bus.let_go()
 
 
 def serve(kind: str, config_args: list[str]) -> None:
