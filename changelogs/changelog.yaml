@@ -16,5 +16,14 @@ releases:
           environments. The layout is detected, and there are presets for Debian, Ubuntu, RDO, Kolla-Ansible and
           OpenStack-Ansible.
       minor_changes:
+        - The upgrade is faster. All kinds of service share the same waves, and a busy one no longer holds up the rest.
+        - An API is drained in every HAProxy backend that leads to it. Other load balancers are driven by
+          ``rollout_balancer_drain_tasks`` and ``rollout_balancer_restore_tasks``.
+        - A run writes the settings that make the add-on permanent for Kolla-Ansible and OpenStack-Ansible.
+        - An API that serves TLS can be proven against a private CA, with ``rollout_api_ca_cert``.
+        - The add-on's ``migrate`` and ``fold`` commands take ``--max-seconds``.
         - The collection has metadata for execution environments.
         - The manual has a runbook.
+      bugfixes:
+        - A ``clouds.yaml`` that cannot be parsed is an error. It used to be passed over.
+        - The repair playbook refuses a misspelt ``rollout_*`` variable, as the others do.

@@ -76,3 +76,15 @@ def test_the_changelog_has_this_version():
 def test_promised_output_may_differ_only_in_numbers_and_gaps():
     example = Example("run", ["Done. Cinder 28 to 29 (9 s)", "Report: …/report.html", "Gate: open"])
     assert example.missing_from("Done.  Cinder 25 to 26 (80 s)\nReport: /a/report.html\nGate: shut") == ["Gate: open"]
+
+
+def test_the_architecture_page_names_real_paths():
+    named = re.findall(r"`([\w.]+/[\w./]*)`", prose(tree.ROOT / "docs/architecture.md"))
+    assert named
+    assert [name for name in named if not any((tree.ROOT / top / name).exists() for top in ("", "plugins"))] == []
+
+
+def test_the_table_of_what_was_run_has_every_layout_and_preset():
+    table = (tree.ROOT / "docs/hosts.md").read_text().partition("## What has been run")[2]
+    names = {path.stem for path in tree.ROOT.glob("roles/rollout/files/*/*.yml")}
+    assert names and names <= set(re.findall(r"`(.*?)`", table))
