@@ -40,7 +40,7 @@ HEALTH_TIMES = {"Interval": "--health-interval", "Timeout": "--health-timeout", 
 # podman adds these to the environment.
 AUTOMATIC_VARIABLES = ("container=", "HOSTNAME=")
 # These belong to one container, or are compared in another form.
-NOT_COMPARED = {"Binds", "LogConfig", "RestartPolicy", "ConsoleSize", "ContainerIDFile", "Annotations"}
+NOT_COMPARED = {"Binds", "Ulimits", "LogConfig", "RestartPolicy", "ConsoleSize", "ContainerIDFile", "Annotations"}
 
 
 def binds(container: Json) -> list[str]:
@@ -85,6 +85,8 @@ def losses(old: Json, old_image: Json, new: Json, dropped: list[str]) -> list[st
     """The settings of the old container that the new one lacks, other than the dropped binds."""
     before, after = old["HostConfig"], new["HostConfig"]
     lost = [key for key in before.keys() - NOT_COMPARED if _comparable(before[key]) != _comparable(after.get(key))]
+    # podman may add limits of its own.
+    lost += [limit["Name"] for limit in before.get("Ulimits") or [] if limit not in (after.get("Ulimits") or [])]
     gone = {destination(bind) for bind in dropped}
     lost += [f"the mount at {mount[0]}" for mount in _mounts(old) - _mounts(new) if mount[0] not in gone]
     missing = set(environment(old, old_image)).difference(new["Config"].get("Env") or [])
