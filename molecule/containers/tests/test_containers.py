@@ -18,11 +18,16 @@ def inspect(host):
     return dict(zip(SERVICES, json.loads(on_host(host, f"podman container inspect {NAMES}"))))
 
 
+def unordered(value):
+    return sorted(value, key=json.dumps) if isinstance(value, list) else value
+
+
 def settings():
     """All that a deployment chose for the containers, but for the image."""
     return {
         (host, service): (
-            {**found["HostConfig"], "Binds": sorted(found["HostConfig"]["Binds"]), "LogConfig": None},
+            {key: unordered(value) for key, value in found["HostConfig"].items() if key not in ("Binds", "LogConfig")},
+            unordered([{**mount, "Options": sorted(mount["Options"])} for mount in found["Mounts"]]),
             {key: found["Config"][key] for key in ("User", "Entrypoint", "Cmd", "Healthcheck", "StopTimeout")},
             sorted(entry for entry in found["Config"]["Env"] if entry.startswith("KOLLA")),
             found["BoundingCaps"],
@@ -64,22 +69,22 @@ def test_held_and_rolled_back_under_load(deployed):
     host, dump = held.report["dump"].split(":")
     assert not on_host(host, "command -v mysqldump mariadb-dump || true")
     assert "CREATE TABLE `volumes`" in on_host(host, f"zcat {dump}")
-    for host in observe.hosts():
-        assert "SIGKILL" not in on_host(host, "journalctl --unit 'kolla-*' --output cat")
+    for host in observe.hosts():  # As a container exits when the engine kills it.
+        assert "status=137" not in on_host(host, "journalctl --unit 'kolla-*' --output cat")
 
 
 def test_a_busy_container_is_kept_and_a_swap_that_a_reboot_cuts_is_finished():
     cloud = Cloud(job_timeout=300)
     volume = cloud.create_volume()
     Nova(cloud).attach(volume)
-    write_random(volume, 360)
+    write_random(volume, 400)
     backup = cloud.start_backup(volume)
     cloud.wait_until_copying(backup)
     host = sql(f"SELECT host FROM backups WHERE id = '{backup}'")[0]["host"]
     upgrade(drain_timeout=3, expect="waiting")
     assert [place for place, release in releases().items() if release == "25"] == [(host, "cinder-backup")]
     cloud.wait_for_backup(backup)
-    assert checksum(cloud.restore(backup), 360) == checksum(volume, 360)
+    assert checksum(cloud.restore(backup), 400) == checksum(volume, 400)
 
     # The old container is gone, and the new one does not have its name yet.
     on_host(host, "systemctl stop kolla-cinder_backup-container && podman rm cinder_backup")

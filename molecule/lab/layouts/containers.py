@@ -20,7 +20,7 @@ CREATE = (
     *("podman", "create", "--network=host", "--env=KOLLA_CONFIG_STRATEGY=COPY_ALWAYS", "--stop-timeout=60"),
     *("--volume=kolla_logs:/var/log/kolla/", "--volume=/srv/shared:/srv/shared"),
     *("--ulimit=nofile=2048:2048", "--ulimit=nproc=8192:8192"),
-    *("--health-cmd=test -e /run_command", "--health-interval=1h"),
+    *("--health-cmd=true", "--health-interval=1h"),
 )
 STORAGE_SERVICE = ("--privileged", "--ipc=host", "--volume=cinder:/var/lib/cinder")
 OWN_FLAGS = {

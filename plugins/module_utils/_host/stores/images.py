@@ -173,7 +173,7 @@ class Images(Store):
     def gentle_stop(self, kind: str, seconds: int) -> str:
         # The unit's own command has the engine kill the container, after 60 s in Kolla's.
         stop = f"ExecStop=\nExecStop={self.engine.program} stop -t {seconds} {self.names[kind]}\n"
-        return super().gentle_stop(kind, seconds + 10) + stop
+        return f"[Service]\nTimeoutStopSec={seconds + 10}\n{stop}"
 
     def dump_command(self) -> list[str] | None:
         name = self.layout["database_container"]
