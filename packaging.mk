@@ -15,11 +15,11 @@ dist: setup
 package-test: $(CONTROLLERS) .venv/importer/.ready .venv/python-$(HOSTS_PYTHON)/.ready
 	pytest -q tests/packaging
 
-# The importer exits 0 after a warning, which Galaxy would then show to everyone.
+# The importer exits 0 after warnings and even errors. The only ones allowed say that some sanity rules are waived.
 galaxy-import: dist .venv/importer/.ready
 	cd dist && PATH=$(CURDIR)/.venv/importer/bin:$$PATH python -m galaxy_importer.main $(notdir $(TARBALL)) > import.log \
 		|| { cat import.log; exit 1; }
-	! grep -E '^(WARNING|ERROR)' dist/import.log
+	! grep -E '^(WARNING|ERROR)' dist/import.log | grep -vE 'ignore-[0-9.]+txt'
 
 sanity: sanity-oldest sanity-newest
 

@@ -18,5 +18,5 @@ install -D tools/get_pip.py "$HOME/.ansible/test/cache/get_pip_${pip//./_}.py"
 
 cd "$copy"
 export PATH=$controller/bin:$hosts/bin:/usr/bin:/bin
-ansible-test sanity --python default "${@:4}"
+ansible-test sanity --python "$(python -c 'import sysconfig; print(sysconfig.get_python_version())')" "${@:4}"
 ansible-test sanity --python "${hosts##*-}" --test compile --test import
