@@ -15,7 +15,7 @@ from ..module_utils._host.tasks import TASKS
 from ..plugin_utils._door import Door, plain
 
 DROP_IN_NAME = "90-backup-status.conf"
-NEEDS_ADDON_FILES = ("_survey", "_addon", "_addon_fit", "_addon_stage")
+NEEDS_ADDON_FILES = ("survey", "addon", "addon_fit", "addon_stage")
 MOST_BATCHES = 1000
 QUIET_SECONDS = 30
 
@@ -25,14 +25,14 @@ class ActionModule(Door):
 
     def act(self, variables: Json, **args: Any) -> Json:
         self._notice_a_lost_host()
-        task = self._task.action.rpartition(".")[2]
-        if task != "_survey":
+        task = args.pop("do")
+        if task != "survey":
             return self._perform(task, args, variables)
         # One task for both kinds of host, so that they are surveyed at the same time.
         cinder, balancer = args["cinder"], args["balancer"]
         result = self._perform(task, cinder, variables) if cinder else {}
         if balancer and not result.get("failed"):
-            seen = self._perform("_haproxy", {**balancer, "state": "surveyed", "servers": [], "timeout": 0}, variables)
+            seen = self._perform("haproxy", {**balancer, "state": "surveyed", "servers": [], "timeout": 0}, variables)
             return seen if seen.get("failed") else {**result, "balancer": seen["survey"]}
         return result
 

@@ -23,8 +23,9 @@ options:
 """
 
 EXAMPLES = r"""
-- name: Name a task, which meta/runtime.yml routes here
-  rollout.cinder._dump:
+- name: Name a task to the action plugin, which adds the site and calls this module
+  rollout.cinder._on_host:
+    do: _dump
     directory: /var/backups/cinder
 """
 

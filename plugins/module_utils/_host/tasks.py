@@ -28,29 +28,29 @@ WORDS = {"type": "list", "elements": "str", "required": True}
 ROWS = {"type": "list", "elements": "dict", "required": True}
 
 TASKS = {
-    "_addon": Task("addon:command", "lease", {"args": WORDS}),
-    "_addon_fit": Task("addon:fit", "cinder", {"location": TEXT}),
-    "_addon_stage": Task("addon:stage", "lease", {"build": TEXT, "location": TEXT}),
-    "_custom_check": Task(
+    "addon": Task("addon:command", "lease", {"args": WORDS}),
+    "addon_fit": Task("addon:fit", "cinder", {"location": TEXT}),
+    "addon_stage": Task("addon:stage", "lease", {"build": TEXT, "location": TEXT}),
+    "custom_check": Task(
         "custom:check", "lease", {"step": TEXT, "location": TEXT, "build": {}, "found": {"type": "dict"}}
     ),
-    "_containers_activate": Task("containers.switch:activate", "lease", {"location": TEXT, "build": {}}),
-    "_containers_stage": Task("containers.switch:stage", "lease", {"location": TEXT}),
-    "_detect": Task("detect:look", "nothing", {"signs": MAPPING}),
-    "_dump": Task("dump:write", "lease", {"directory": TEXT}),
-    "_haproxy": Task(
+    "containers_activate": Task("containers.switch:activate", "lease", {"location": TEXT, "build": {}}),
+    "containers_stage": Task("containers.switch:stage", "lease", {"location": TEXT}),
+    "detect": Task("detect:look", "nothing", {"signs": MAPPING}),
+    "dump": Task("dump:write", "lease", {"directory": TEXT}),
+    "haproxy": Task(
         "haproxy:apply",
         "nothing",
         {"socket_path": TEXT, "backends": WORDS, "state": TEXT, "servers": WORDS, "timeout": NUMBER},
     ),
-    "_lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
-    "_manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),
-    "_mark": Task("record:nothing", "lease", {}),
-    "_packages_activate": Task("packages.apt:activate", "lease", {"location": TEXT, "build": {}}),
-    "_packages_stage": Task("packages.apt:stage", "lease", {"location": TEXT}),
-    "_pin": Task("record:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
-    "_refresh": Task("refresh:refresh", "lease", {"services": ROWS}),
-    "_restart": Task(
+    "lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
+    "manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),
+    "mark": Task("record:nothing", "lease", {}),
+    "packages_activate": Task("packages.apt:activate", "lease", {"location": TEXT, "build": {}}),
+    "packages_stage": Task("packages.apt:stage", "lease", {"location": TEXT}),
+    "pin": Task("record:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
+    "refresh": Task("refresh:refresh", "lease", {"services": ROWS}),
+    "restart": Task(
         "drain:roll",
         "lease",
         {
@@ -63,14 +63,14 @@ TASKS = {
             "progress": {"type": "dict", "default": {}},
         },
     ),
-    "_survey": Task(
+    "survey": Task(
         "survey:survey",
         "cinder",
         {"dump_dir": TEXT, "with_database": {"type": "bool", "required": True}},
     ),
-    "_unpin": Task("record:unpin", "lease", {"marks": MAPPING}),
-    "_venv_activate": Task("venv:activate", "lease", {"location": TEXT, "build": {}}),
-    "_venv_stage": Task(
+    "unpin": Task("record:unpin", "lease", {"marks": MAPPING}),
+    "venv_activate": Task("venv:activate", "lease", {"location": TEXT, "build": {}}),
+    "venv_stage": Task(
         "venv:stage",
         "lease",
         {

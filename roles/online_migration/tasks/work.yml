@@ -1,6 +1,7 @@
 ---
 - name: Run Cinder's online migrations
-  rollout.cinder._manage:
+  rollout.cinder._on_host:
+    do: manage
     task: online_migrations
     location: "{{ _rollout_code.location }}"
     then_mark: "{{ _rollout_work.marks }}"
@@ -8,7 +9,8 @@
   when: _rollout_work.cinder
 
 - name: Split the status of the volumes in a backup state
-  rollout.cinder._addon:
+  rollout.cinder._on_host:
+    do: addon
     args: [migrate, --max-seconds, 20, --pause, "{{ _rollout_own.migration_pause }}"]
   run_once: true
   when: _rollout_work.addon

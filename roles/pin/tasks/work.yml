@@ -1,13 +1,15 @@
 ---
 - name: Dump the database
-  rollout.cinder._dump:
+  rollout.cinder._on_host:
+    do: dump
     directory: "{{ _rollout_own.dump_dir }}"
   run_once: true
   when: _rollout_work.dump
   register: _pin_dump
 
 - name: Pin the versions and record the starting point
-  rollout.cinder._pin:
+  rollout.cinder._on_host:
+    do: pin
     rows: "{{ _rollout_work.rows }}"
     marks:
       journey: >-
@@ -16,13 +18,15 @@
   run_once: true
 
 - name: Shut the gate
-  rollout.cinder._addon:
+  rollout.cinder._on_host:
+    do: addon
     args: [gate, shut]
   run_once: true
   when: _rollout_work.fold
 
 - name: Fold the volumes back to the single status
-  rollout.cinder._addon:
+  rollout.cinder._on_host:
+    do: addon
     args: [fold, --max-seconds, 20]
   run_once: true
   when: _rollout_work.fold

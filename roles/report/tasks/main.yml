@@ -9,7 +9,8 @@
       ansible.builtin.meta: noop
 
 - name: Release the lock, which otherwise lapses within a minute
-  rollout.cinder._lock:
+  rollout.cinder._on_host:
+    do: lock
     state: "{{ 'released' if _rollout_lock is defined and inventory_hostname == ansible_play_hosts_all[0] else 'left' }}"
   failed_when: false
   when: _rollout_survey is defined and inventory_hostname in _rollout_context.cinder_hosts and not ansible_check_mode

@@ -13,7 +13,8 @@
   run_once: true
 
 - name: Detect how Cinder is installed
-  rollout.cinder._detect:
+  rollout.cinder._on_host:
+    do: detect
     signs: "{{ _rollout_context.signs[inventory_hostname] }}"
   when: inventory_hostname in _rollout_context.cinder_hosts
   register: _rollout_detected

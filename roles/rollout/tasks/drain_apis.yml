@@ -2,7 +2,8 @@
 - name: Drain everywhere or nowhere
   block:
     - name: Take the wave's APIs out of HAProxy
-      rollout.cinder._haproxy:
+      rollout.cinder._on_host:
+        do: haproxy
         state: drained
         servers: "{{ _rollout_wave.drain_servers.values() | list }}"
         socket_path: "{{ _rollout_own.haproxy_socket }}"

@@ -1,6 +1,7 @@
 ---
 - name: Check that the add-on fits the target
-  rollout.cinder._addon_fit:
+  rollout.cinder._on_host:
+    do: addon_fit
     location: "{{ _rollout_code.location }}"
   run_once: true
   register: _rollout_fit

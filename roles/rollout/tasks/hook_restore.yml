@@ -3,5 +3,6 @@
   ansible.builtin.include_tasks: "{{ _rollout_own.balancer_restore_tasks }}"
 
 - name: Record that the API is back
-  rollout.cinder._mark:
+  rollout.cinder._on_host:
+    do: mark
     then_mark: "{{ {_rollout_wave.hooks[inventory_hostname]: none} }}"

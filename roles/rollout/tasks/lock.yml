@@ -3,7 +3,8 @@
   ansible.builtin.import_tasks: refuse.yml
 
 - name: Take the lock
-  rollout.cinder._lock:
+  rollout.cinder._on_host:
+    do: lock
     state: taken
     dead_run: "{{ _rollout_plan.dead_run }}"
   run_once: true

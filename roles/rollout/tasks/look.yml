@@ -1,6 +1,7 @@
 ---
 - name: Survey the Cinder hosts and the load balancers
-  rollout.cinder._survey:
+  rollout.cinder._on_host:
+    do: survey
     cinder: "{{ _rollout_cinder_part if inventory_hostname in _rollout_context.cinder_hosts else none }}"
     balancer: "{{ _rollout_balancer_part if inventory_hostname in _rollout_context.balancer_hosts else none }}"
   vars:

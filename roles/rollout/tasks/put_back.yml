@@ -5,7 +5,8 @@
     _rollout_activating: "{{ _rollout_plan.origin[inventory_hostname] }}"
 
 - name: Restart on the old code
-  rollout.cinder._restart:
+  rollout.cinder._on_host:
+    do: restart
     services: >-
       {{ _rollout_wave.hosts[inventory_hostname]
          | rollout.cinder._put_back(_rollout_restart.events, _rollout_wave.activate.get(inventory_hostname) == 'in place') }}

@@ -1,6 +1,7 @@
 ---
 - name: Put the APIs that serve back in HAProxy
-  rollout.cinder._haproxy:
+  rollout.cinder._on_host:
+    do: haproxy
     state: restored
     servers: "{{ _rollout_fit_apis | select('in', _rollout_wave.servers) | map('extract', _rollout_wave.servers) }}"
     socket_path: "{{ _rollout_own.haproxy_socket }}"

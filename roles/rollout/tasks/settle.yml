@@ -1,6 +1,7 @@
 ---
 - name: Wait until no job runs on the host
-  rollout.cinder._restart:
+  rollout.cinder._on_host:
+    do: restart
     only_wait: true
     services: "{{ _rollout_wave.hosts[inventory_hostname] }}"
     expect: "{{ _rollout_code }}"

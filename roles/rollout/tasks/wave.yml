@@ -26,7 +26,8 @@
 - name: Restart, and whatever happens put back in service what serves
   block:
     - name: Drain, restart and prove {{ _rollout_wave.title }}
-      rollout.cinder._restart:
+      rollout.cinder._on_host:
+        do: restart
         services: "{{ _rollout_wave.hosts[inventory_hostname] }}"
         expect: "{{ _rollout_code }}"
         give_up: "{{ _rollout_own.give_up }}"

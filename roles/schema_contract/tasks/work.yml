@@ -1,10 +1,12 @@
 ---
 - name: Fold back what the last API requests split
-  rollout.cinder._addon:
+  rollout.cinder._on_host:
+    do: addon
     args: [fold, --max-seconds, 20]
   run_once: true
 
 - name: Drop the add-on's schema
-  rollout.cinder._addon:
+  rollout.cinder._on_host:
+    do: addon
     args: [db, drop]
   run_once: true

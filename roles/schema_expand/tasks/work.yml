@@ -1,6 +1,7 @@
 ---
 - name: Finish the old release's online migrations
-  rollout.cinder._manage:
+  rollout.cinder._on_host:
+    do: manage
     task: online_migrations
     location: "{{ _rollout_plan.origin[inventory_hostname].location }}"
     then_mark: "{{ omit if _rollout_work.sync else _rollout_work.marks }}"
@@ -14,7 +15,8 @@
   when: _rollout_work.waves | length > 0
 
 - name: Expand Cinder's schema
-  rollout.cinder._manage:
+  rollout.cinder._on_host:
+    do: manage
     task: db_sync
     location: "{{ _rollout_code.location }}"
     then_mark: "{{ omit if _rollout_work.revisions else _rollout_work.marks }}"
@@ -22,7 +24,8 @@
   when: _rollout_work.sync
 
 - name: Run the target's upgrade check on its own schema
-  rollout.cinder._manage:
+  rollout.cinder._on_host:
+    do: manage
     task: upgrade_check
     location: "{{ _rollout_code.location }}"
     then_mark: "{{ _rollout_work.marks }}"
@@ -30,7 +33,8 @@
   when: _rollout_work.cinder and _rollout_work.revisions | length > 0
 
 - name: Add the add-on's schema
-  rollout.cinder._addon:
+  rollout.cinder._on_host:
+    do: addon
     args: [db, sync]
   run_once: true
   when: _rollout_work.addon

@@ -6,7 +6,8 @@
   when: inventory_hostname in _rollout_work.release_hosts
 
 - name: Stage the add-on
-  rollout.cinder._addon_stage:
+  rollout.cinder._on_host:
+    do: addon_stage
     build: "{{ _rollout_code.addon }}"
     location: "{{ _rollout_code.location }}"
   when: inventory_hostname in _rollout_work.addon_hosts
@@ -23,14 +24,16 @@
   ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: refuse}
 
 - name: Run the target's upgrade check
-  rollout.cinder._manage:
+  rollout.cinder._on_host:
+    do: manage
     task: "{{ 'early_upgrade_check' if _rollout_plan.steps.schema_expand.revisions else 'upgrade_check' }}"
     location: "{{ _rollout_code.location }}"
   run_once: true
   when: _rollout_work.upgrade_check
 
 - name: Record that the target was checked
-  rollout.cinder._mark:
+  rollout.cinder._on_host:
+    do: mark
     then_mark: "{{ _rollout_work.marks }}"
   run_once: true
   when: _rollout_work.fit or _rollout_work.upgrade_check

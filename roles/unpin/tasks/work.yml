@@ -1,12 +1,14 @@
 ---
 - name: Lift the pins
-  rollout.cinder._unpin:
+  rollout.cinder._on_host:
+    do: unpin
     marks: "{{ _rollout_work.marks }}"
   run_once: true
   when: _rollout_work.lift
 
 - name: Have the services read the version caps again
-  rollout.cinder._refresh:
+  rollout.cinder._on_host:
+    do: refresh
     services: "{{ _rollout_work.signal[inventory_hostname] }}"
   when: inventory_hostname in _rollout_work.signal
   register: _unpin_refresh
@@ -21,7 +23,8 @@
     _rollout_rolling: "{{ _rollout_plan.steps.unpin.waves }}"
 
 - name: Open the gate
-  rollout.cinder._addon:
+  rollout.cinder._on_host:
+    do: addon
     args: [gate, open]
   run_once: true
   when: _rollout_work.open_gate

@@ -6,7 +6,8 @@
   run_once: true
 
 - name: Record that the rollout is over
-  rollout.cinder._mark:
+  rollout.cinder._on_host:
+    do: mark
     then_mark: "{{ _rollout_work.marks }}"
   run_once: true
   when: _rollout_work.marks | length > 0

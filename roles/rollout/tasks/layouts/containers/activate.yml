@@ -1,5 +1,6 @@
 ---
 - name: Create the containers that services start with
-  rollout.cinder._containers_activate:
+  rollout.cinder._on_host:
+    do: containers_activate
     location: "{{ _rollout_activating.location }}"
     build: "{{ _rollout_activating.addon }}"

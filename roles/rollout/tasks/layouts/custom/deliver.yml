@@ -1,6 +1,7 @@
 ---
 - name: Note what runs before the operator's tasks
-  rollout.cinder._custom_check:
+  rollout.cinder._on_host:
+    do: custom_check
     step: "{{ _rollout_delivering.step }}"
     location: "{{ _rollout_delivering.code.location }}"
     build: "{{ _rollout_delivering.code.addon }}"
@@ -16,7 +17,8 @@
     cinder_unpack_dir: "{{ _rollout_custom.directory }}"
 
 - name: Check what the operator's tasks did
-  rollout.cinder._custom_check:
+  rollout.cinder._on_host:
+    do: custom_check
     step: "{{ _rollout_delivering.step }}"
     location: "{{ _rollout_delivering.code.location }}"
     build: "{{ _rollout_delivering.code.addon }}"

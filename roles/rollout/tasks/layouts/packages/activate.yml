@@ -1,5 +1,6 @@
 ---
 - name: Install the code that services start with
-  rollout.cinder._packages_activate:
+  rollout.cinder._on_host:
+    do: packages_activate
     location: "{{ _rollout_activating.location }}"
     build: "{{ _rollout_activating.addon }}"

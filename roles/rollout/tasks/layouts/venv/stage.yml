@@ -1,6 +1,7 @@
 ---
 - name: Install the release in a new virtual environment
-  rollout.cinder._venv_stage:
+  rollout.cinder._on_host:
+    do: venv_stage
     location: "{{ _rollout_code.location }}"
     requirement: "{{ _rollout_context.release.requirement }}"
     installer: "{{ _rollout_own.venv_installer }}"
