@@ -88,7 +88,7 @@ def test_a_busy_container_is_kept_and_a_swap_that_a_reboot_cuts_is_finished():
 
     # The old container is gone, and the new one does not have its name yet.
     on_host(host, "systemctl stop kolla-cinder_backup-container && podman rm cinder_backup")
-    on_host(host, "systemctl poweroff --no-block || true")
+    on_host(host, "systemd-run --on-active=1 --timer-property=AccuracySec=0.1 systemctl poweroff")
     wait_for("the host to halt", lambda: not cgroups.processes(topology.BY_NAME[host]))
     lab("start-host", host)
     on_host(host, "podman start mariadb")

@@ -16,7 +16,7 @@ def kolla_manifest(container: Json) -> Json:
     """config.json, or nothing for another kind of image."""
     file = _mounted(container, PurePosixPath(KOLLA_FILES, "config.json"))
     try:
-        return dict(json.loads(file.read_text(encoding="utf-8"))) if file else {}
+        return dict(json.loads(file.read_text(encoding="utf-8"))) if file and file.exists() else {}
     except ValueError as error:
         raise RolloutError(f"{file} is not valid JSON ({error}), so that container cannot start. Fix it.") from None
 
