@@ -8,7 +8,7 @@ from lab.options import Options
 from support import Load, deployment, observe, on_host
 from support.rollout import rollback, upgrade
 
-HERE = Path(__file__).parents[1]
+HOOKS = Path(__file__).parents[1] / "tasks"
 BUILT, OURS = environment("31.0.0"), environment("rollout-26")
 NAMING = "/etc/systemd/system/cinder-*.service /etc/uwsgi/* /etc/sudoers.d/* /etc/cinder/rootwrap.conf"
 
@@ -37,7 +37,7 @@ def test_to_an_environment_that_was_built_already_and_back_under_load():
 
 
 def test_to_a_new_environment_and_through_the_next_deployment_runs():
-    result = upgrade(balancer_drain_tasks=HERE / "respawn_worker.yml", balancer_restore_tasks=HERE / "nothing.yml")
+    result = upgrade(balancer_drain_tasks=HOOKS / "respawn_worker.yml", balancer_restore_tasks=HOOKS / "nothing.yml")
     assert named() == {OURS}
     for host in observe.hosts():
         on_host(host, "test -e /root/respawned")

@@ -37,7 +37,9 @@ class Engine:
         return list(json.loads(done.stdout or "[]"))
 
     def _run(self, args: tuple[str, ...], stdin: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([self.program, *args], input=stdin, capture_output=True, text=True, errors="replace")
+        return subprocess.run(
+            [self.program, *args], input=stdin, capture_output=True, text=True, errors="replace", check=False
+        )
 
     def _failure(self, args: tuple[str, ...], output: str) -> RolloutError:
         return RolloutError(

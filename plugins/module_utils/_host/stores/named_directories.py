@@ -61,7 +61,7 @@ class NamedDirectories(Directories):
 
     @property
     def _environment(self) -> re.Pattern[str]:
-        root, _, start = self.layout["prefix"].rpartition("/")
+        root, _slash, start = self.layout["prefix"].rpartition("/")
         return re.compile(rf"(?:{re.escape(str(Path(root)))}|{re.escape(os.path.realpath(root))})/{start}[\w.+~-]+")
 
     def _renamed(self, text: str, location: str) -> str:
