@@ -5,15 +5,15 @@ from __future__ import annotations
 import argparse
 import sys
 import time
+import traceback
 
-from bench import day2, fleet, labs, latency, live_migration, migration, page, results, window
+from bench import day2, labs, latency, live_migration, migration, page, planner, results, window
 from lab.__main__ import positive
 from lab.shell import LabError, say
 
 # In this order, the last three reuse the lab that `window` leaves.
 PARTS = {
-    "planner": fleet.planner,
-    "fleet": fleet.growth,
+    "planner": planner.measure,
     "rollback": window.rollback,
     "migration": migration.measure,
     "window": window.measure,
@@ -23,14 +23,21 @@ PARTS = {
 }
 
 
-def run(names: list[str], repeats: int) -> None:
-    for name in filter(names.__contains__, PARTS):
-        say(f"Measuring {name}")
-        began, figures = time.monotonic(), []
+def measure_part(name: str, repeats: int) -> bool:
+    """A part that fails leaves no results, and does not cost the other parts theirs."""
+    say(f"Measuring {name}")
+    results.path_of(name).unlink(missing_ok=True)
+    began, figures = time.monotonic(), []
+    try:
         for figure in PARTS[name](repeats):
             say(" | ".join(page.cells(figure)))
             figures.append(figure)
-        say(f"Wrote {results.save(name, figures, time.monotonic() - began)}")
+    except Exception:
+        traceback.print_exc()
+        labs.down()
+        return False
+    results.save(name, figures, time.monotonic() - began)
+    return True
 
 
 def main() -> None:
@@ -43,9 +50,12 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.command == "page":
         page.write(results.load(list(PARTS)))
-    else:
-        run(arguments.parts, arguments.repeats)
-        labs.down()
+        return
+    failed = [name for name in PARTS if name in arguments.parts and not measure_part(name, arguments.repeats)]
+    labs.down()
+    if failed:
+        raise LabError(f"These parts failed: {', '.join(failed)}. Their errors are above.")
+    say(f"The results are in {results.DIRECTORY}")
 
 
 if __name__ == "__main__":

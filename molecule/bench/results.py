@@ -60,18 +60,20 @@ def fewer(repeats: int) -> int:
     return max(1, repeats - 1)
 
 
-def save(part: str, figures: list[Figure], seconds: float) -> Path:
+def path_of(part: str) -> Path:
+    return DIRECTORY / f"{part}.json"
+
+
+def save(part: str, figures: list[Figure], seconds: float) -> None:
     DIRECTORY.mkdir(exist_ok=True)
     record = {"hardware": _hardware(), "seconds": round(seconds), "figures": [asdict(each) for each in figures]}
-    path = DIRECTORY / f"{part}.json"
-    path.write_text(json.dumps(record, indent=1))
-    return path
+    path_of(part).write_text(json.dumps(record, indent=1))
 
 
 def load(parts: list[str]) -> dict[str, dict[str, Any]]:
-    if missing := [part for part in parts if not (DIRECTORY / f"{part}.json").exists()]:
+    if missing := [part for part in parts if not path_of(part).exists()]:
         raise LabError(f"Some parts have no results. Run `make bench PARTS='{' '.join(missing)}'` first.")
-    records = {part: json.loads((DIRECTORY / f"{part}.json").read_text()) for part in parts}
+    records = {part: json.loads(path_of(part).read_text()) for part in parts}
     return {part: {**each, "figures": [Figure(**f) for f in each["figures"]]} for part, each in records.items()}
 
 

@@ -14,13 +14,16 @@ def volume_id(number: int) -> str:
 
 
 def add(first: int, last: int, *, project: str | None = None) -> None:
-    """Available volumes with these numbers, of 1,000 projects or of one. Every third is attached."""
+    """Available volumes with these numbers, of 1,000 projects or of one. Every third is attached.
+
+    No service runs their backends: a cinder-volume that starts loads every volume of its own.
+    """
     sql(f"""
         SET foreign_key_checks = 0;
-        INSERT INTO volumes (id, display_name, status, attach_status, project_id, user_id, host, cluster_name,
+        INSERT INTO volumes (id, display_name, status, attach_status, project_id, user_id, host,
             availability_zone, volume_type_id, service_uuid, size, bootable, multiattach, deleted, created_at)
         SELECT {ID}, CONCAT('seeded-', seq), IF(seq % 3, 'available', 'in-use'), IF(seq % 3, 'detached', 'attached'),
-            {repr(project) if project else "MD5(seq % 1000)"}, MD5(seq % 1000), 'cinder1@lab#lab', 'lab@lab#lab',
+            {repr(project) if project else "MD5(seq % 1000)"}, MD5(seq % 1000), CONCAT('store', seq % 200, '@lab#lab'),
             'nova', (SELECT id FROM volume_types), (SELECT uuid FROM services WHERE host = 'cinder1@lab'),
             1, FALSE, FALSE, FALSE, UTC_TIMESTAMP() - INTERVAL 30 DAY + INTERVAL seq SECOND
         FROM seq_{first}_to_{last};

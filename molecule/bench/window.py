@@ -12,7 +12,7 @@ from bench.results import CORES, Figure, fewer, timed
 from lab import cgroups, services, topology
 from lab.options import Options
 from support import observe, on_host, rollout
-from support.rollout import Playbook, upgrade
+from support.rollout import Playbook, Result, upgrade
 
 HOPS = ((25, 26), (28, 29))
 TICKS = os.sysconf("SC_CLK_TCK")
@@ -32,16 +32,16 @@ def measure(repeats: int) -> Iterator[Figure]:
         yield Figure("The floor: one start of each service, over the cores", "s", taken["floor"])
         for name in ("`--check`", "`status`", "A rerun"):
             yield Figure(f"{name}, {hop}", "s", taken[name], serial, "serial window", faster=10)
+        if (source, target) == HOPS[0]:
+            yield from _six_hosts(source, target, taken)
 
 
 def rollback(_repeats: int) -> Iterator[Figure]:
     """`stage` on hosts that have nothing yet, then the way back from a fleet that is held on the new release."""
     labs.up(25, 26, prestaged=False)
-    by_hand, _ = timed(labs.play, "serial_stage")
-    labs.up(25, 26, prestaged=False)
     staging, staged = timed(labs.stage)
     assert [step["state"] for step in staged.report["steps"] if step["name"] == "stage"] == ["done"]
-    yield Figure("`--tags stage`, 25 to 26", "s", [staging], [by_hand], "uv and the upgrade check")
+    yield Figure("`--tags stage`, 25 to 26", "s", [staging])
     forward, _ = timed(upgrade, hold=True, expect="held")
     back, _ = timed(rollout.rollback)
     observe.assert_settled(25, addon=False)
@@ -64,13 +64,35 @@ def _ours(source: int, target: int, taken: Samples) -> None:
     labs.stage()
     taken["`--check`"].append(timed(upgrade, "--check", expect="checked")[0])
     busy = _busy()
-    taken["window"].append(timed(upgrade)[0])
+    seconds, result = timed(upgrade)
+    taken["window"].append(seconds)
+    taken["waves"].append(_waves(result))
     taken["window CPU"].append(_busy() - busy)
     taken["A rerun"].append(timed(upgrade, expect="unchanged")[0])
     seconds, status = timed(lambda: Playbook("status").finish())
     assert status.code == 0, status.output
     taken["`status`"].append(seconds)
     labs.check_upgraded()
+
+
+def _six_hosts(source: int, target: int, three: Samples) -> Iterator[Figure]:
+    labs.up(source, target, hosts=6)
+    labs.stage()
+    seconds, result = timed(upgrade)
+    labs.check_upgraded()
+    yield Figure(
+        f"The restarts of 6 hosts, {source} to {target}",
+        "waves",
+        [_waves(result)],
+        three["waves"][:1],
+        "3 hosts",
+        cost=1,
+    )
+    yield Figure("Their window, on the same cores", "s", [seconds], three["window"], "3 hosts")
+
+
+def _waves(result: Result) -> int:
+    return len({event["wave"] for event in result.report["timeline"]})
 
 
 def _busy() -> float:

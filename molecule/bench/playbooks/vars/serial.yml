@@ -1,5 +1,4 @@
 ---
 release_dir: /opt/cinder/releases/{{ rollout_release }}
 manage: "{{ release_dir }}/bin/cinder-manage --config-file /etc/cinder/cinder.conf"
-drivers: [pymysql, python-memcached, setuptools, cinder-lab-driver]
 login: "{{ (lookup('file', rollout_clouds_file) | from_yaml).clouds[rollout_cloud].auth }}"
