@@ -53,5 +53,5 @@ def _raise(what: str, caps: dict[str, str], binary: str, own: str, lowest: Calla
     if rank(cap) <= rank(caps[binary]):
         return False
     caps[binary] = cap
-    LOG.info("Its peers were upgraded, so this API selected %s %s version %s.", binary, what, cap)
+    LOG.info("This API selected %s %s version %s now that its peers are upgraded.", binary, what, cap)
     return True
