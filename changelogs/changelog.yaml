@@ -25,6 +25,7 @@ releases:
         - The collection has metadata for execution environments.
         - The manual has a runbook.
       bugfixes:
+        - A uWSGI worker that respawned between activation and its API's restart could not start.
         - A request that reached a service while it was stopping could be dropped. It now waits in its queue.
         - A ``clouds.yaml`` that cannot be parsed is an error. It used to be passed over.
         - The repair playbook refuses a misspelt ``rollout_*`` variable, as the others do.
