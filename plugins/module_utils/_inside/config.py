@@ -65,8 +65,13 @@ def _row_hosts(kind: str, conf: cfg.ConfigOpts) -> list[str]:
     return [f"{conf[name].backend_host or conf.host}@{name}" for name in backends]
 
 
+def _directories(conf: cfg.ConfigOpts) -> list[str]:
+    """`config_dirs` has only those of the command line, which replace the default ones."""
+    return list(conf.config_dirs or conf.default_config_dirs)
+
+
 def _reads(conf: cfg.ConfigOpts, directory: Path, config_args: list[str]) -> bool:
-    if directory.resolve() in {Path(found).resolve() for found in conf.config_dirs}:
+    if directory.resolve() in {Path(found).resolve() for found in _directories(conf)}:
         return True
     return directory == DEFAULT_DIRECTORY and not directory.exists() and "--config-dir" not in config_args
 
@@ -74,7 +79,7 @@ def _reads(conf: cfg.ConfigOpts, directory: Path, config_args: list[str]) -> boo
 def _files(conf: cfg.ConfigOpts, drop_in: Path) -> Json:
     """The [DEFAULT] section of each of the site's own files."""
     files = [Path(name) for name in conf.config_file]
-    files += [file for directory in conf.config_dirs for file in sorted(Path(directory).glob("*.conf"))]
+    files += [file for directory in _directories(conf) for file in sorted(Path(directory).glob("*.conf"))]
     found = {}
     for file in files:
         sections: Json = {}
