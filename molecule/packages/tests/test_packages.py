@@ -91,7 +91,8 @@ def test_a_run_killed_during_an_install_is_finished_by_the_next(site):
     before = observe.processes()
     with one_roll(site):
         run = Playbook(**GOAL, package_version=NEXT)
-        wait_for("an install", lambda: on_host("cinder1", f"ls {JOURNAL}"))
+        wait_for("an install", lambda: not run.running or on_host("cinder1", f"ls {JOURNAL}"))
+        assert run.running, run.output[-4000:]
         run.kill()
         wait_for("its end", lambda: not on_host("cinder1", f"ls {JOURNAL} 2>/dev/null || true"))
         assert on_host("cinder1", "dpkg-query --show --showformat '${Version}' python3-cinder") == NEXT
