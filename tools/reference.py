@@ -42,9 +42,9 @@ def returned_rows(values: Json, prefix: str = "") -> Iterator[str]:
 def variables_page(root: Path) -> Iterator[str]:
     yield "# Variables"
     yield "Set them in the inventory or with `-e`. A [preset](hosts.md#layouts-and-presets) changes some defaults."
-    for spec in reversed(tree.variables(root).values()):
-        yield f"## {spec['short_description']}"
-        yield options_table(spec["options"])
+    for role, title in (("rollout", "The upgrade, rollback and status playbooks"), ("repair", "The repair playbook")):
+        yield f"## {title}"
+        yield options_table(tree.variables(root)[role]["options"])
 
 
 def modules_page(root: Path) -> Iterator[str]:
