@@ -11,7 +11,7 @@ from ansible.utils.vars import load_extra_vars
 
 from ..module_utils import _controller
 from ..module_utils._common import Json, RolloutError, scrub
-from ..plugin_utils import _page, _report
+from ..plugin_utils import _page, _report, _role_files
 from ..plugin_utils._door import Door, plain, report_directory, write_reports
 
 TEMPLATE = _controller.COLLECTION / "roles/report/templates/report.html.j2"
@@ -48,7 +48,11 @@ class ActionModule(Door):
         options = [] if sources == constants.DEFAULT_HOST_LIST else [("-i", source) for source in sources]
         options += [("-e", given) for given in context.CLIARGS.get("extra_vars", ()) if given.startswith("@")]
         for name, value in plain(load_extra_vars(self._loader)).items():
-            if name.startswith("rollout_") and not isinstance(value, dict):
+            if isinstance(value, dict):
+                # Any other mapping was refused, and may be a cloud's credentials.
+                if _role_files.options().get(name, {}).get("type") == "dict":
+                    options.append(("-e", json.dumps({name: value})))
+            elif name.startswith("rollout_"):
                 text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
                 options.append(("-e", scrub(json.dumps({name: text}) if " " in text else f"{name}={text}")))
         return options

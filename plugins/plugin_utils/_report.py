@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 
 from ..module_utils._common import Json, binary, describe_jobs, duration
+from ._steps import ORDER
 
 FORMAT = 1
 HEADLINES = {
@@ -39,9 +40,9 @@ def plan_lines(plan: Json) -> list[str]:
 
 
 def build(
-    run: Json, first: Json | None, last: Json | None, entered: list[str], waves: list[Json], error: str | None
+    run: Json, first: Json | None, last: Json | None, entered: Json, waves: list[Json], error: str | None
 ) -> Json:
-    """`first` is the plan that the run began with, and `last` the plan of what is left."""
+    """`first` is the first plan, `last` the plan of what is left, and `entered` the work of each step begun."""
     timeline = [
         {"wave": number, "host": host, "service": binary(kind), "put_back": wave["put_back"], **event}
         for number, wave in enumerate(waves, 1)
@@ -71,9 +72,9 @@ def build(
         "layouts": first["layouts"] if first else {},
         "checks": (last if last and last["refusal"] and error else first or {}).get("checks", []),
         "steps": [
-            {"name": name, "work": step["todo"], "state": "left" if name in left else "done"}
-            for name, step in (first["steps"] if first else {}).items()
-            if step["todo"]
+            {"name": name, "work": entered.get(name) or left[name]["todo"], "state": "left" if name in left else "done"}
+            for name in ORDER
+            if name in entered or name in left
         ],
         "sql": first["steps"]["schema_expand"]["sql"] if first else [],
         "rows_to_migrate": first and first["rows_to_migrate"],
@@ -127,7 +128,7 @@ def trouble(waves: list[Json]) -> str:
     return "\n".join(lines)
 
 
-def _outcome(run: Json, entered: list[str], left: Json, timeline: list[Json], error: str | None) -> str:
+def _outcome(run: Json, entered: Json, left: Json, timeline: list[Json], error: str | None) -> str:
     if error:
         outcomes = {event["outcome"] for event in timeline}
         return "refused" if not entered else "waiting" if "busy" in outcomes and "failed" not in outcomes else "failed"
@@ -140,7 +141,8 @@ def _outcome(run: Json, entered: list[str], left: Json, timeline: list[Json], er
 
 def _next(run: Json, outcome: str, reversible: bool, timeline: list[Json], unfinished: bool) -> list[Json]:
     def command(playbook: str, *variables: str) -> str:
-        replaced = tuple(variable.partition("=")[0] + "=" for variable in variables)
+        unwanted = ("rollout_hold",) if playbook == "rollback" else ()
+        replaced = tuple(variable.partition("=")[0] + "=" for variable in (*variables, *unwanted))
         options = [option for option in run["options"] if not option[1].startswith(replaced)]
         words = [word for option in (*options, *(("-e", variable) for variable in variables)) for word in option]
         return shlex.join(["ansible-playbook", f"rollout.cinder.{playbook}", *words])

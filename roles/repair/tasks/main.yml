@@ -17,6 +17,6 @@
 
   always:
     - name: Explain the findings
-      ansible.builtin.debug:
-        msg: "{{ lookup('ansible.builtin.template', 'findings.txt.j2') }}"
+      rollout.cinder._say:
+        lines: ["{{ lookup('ansible.builtin.template', 'findings.txt.j2') }}"]
       when: repair_result.findings is defined

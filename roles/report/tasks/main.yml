@@ -1,6 +1,6 @@
 ---
 - name: Find what a failed run left to do
-  when: _report_errors | length > 0 and _rollout_entered | default([]) | length > 0
+  when: _report_errors | length > 0 and _rollout_entered | default({}) | length > 0
   block:
     - name: Survey
       ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: survey}
@@ -30,7 +30,7 @@
         context: "{{ _rollout_context | default(none) }}"
         first_plan: "{{ _rollout_first_plan | default(none) }}"
         last_plan: "{{ _rollout_plan | default(none) }}"
-        entered: "{{ _rollout_entered | default([]) }}"
+        entered: "{{ _rollout_entered | default({}) }}"
         waves: "{{ _rollout_waves | default([]) }}"
         dump: "{{ inventory_hostname ~ ':' ~ _pin_dump.path if _pin_dump.path is defined else none }}"
         errors: "{{ _report_errors }}"

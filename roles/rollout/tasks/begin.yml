@@ -8,7 +8,7 @@
 - name: Start the run's record
   ansible.builtin.set_fact:
     _rollout_context: "{{ _rollout_begun.context }}"
-    _rollout_entered: []
+    _rollout_entered: {}
     _rollout_waves: []
   run_once: true
 

@@ -16,7 +16,7 @@
 
 - name: Begin the step {{ _rollout_step }}
   ansible.builtin.set_fact:
-    _rollout_entered: "{{ _rollout_entered + [_rollout_step] }}"
+    _rollout_entered: "{{ _rollout_entered | combine({_rollout_step: _rollout_plan.steps[_rollout_step].todo}) }}"
     _rollout_work: "{{ _rollout_plan.steps[_rollout_step] }}"
   run_once: true
   when: _rollout_plan.steps[_rollout_step].run

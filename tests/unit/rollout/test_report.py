@@ -12,7 +12,7 @@ def wave(**event):
 
 def test_a_busy_service_ends_with_its_job_and_the_choices(world, run):
     plan, waves = world.plan(release=26), wave(outcome="busy", jobs=[JOB])
-    report = _report.build(run, plan, plan, ["rolling_restart"], waves, _report.trouble(waves))
+    report = _report.build(run, plan, plan, {"rolling_restart": ["wave 1"]}, waves, _report.trouble(waves))
     lines = _report.closing_lines(report, "page")
     assert report["outcome"] == "waiting"
     assert "backup b1 (creating, unchanged for 2 h)" in lines[1]
@@ -21,13 +21,15 @@ def test_a_busy_service_ends_with_its_job_and_the_choices(world, run):
 
 def test_the_page_keeps_log_lines_as_text_and_loads_nothing(world, run):
     plan, waves = world.plan(release=26), wave(outcome="failed", problem="it exited", log="<script>{{ 1 + 1 }}")
-    page = _page.render(TEMPLATE, _report.build(run, plan, plan, ["rolling_restart"], waves, _report.trouble(waves)))
+    page = _page.render(
+        TEMPLATE, _report.build(run, plan, plan, {"rolling_restart": ["wave 1"]}, waves, _report.trouble(waves))
+    )
     assert "&lt;script&gt;{{ 1 + 1 }}" in page
     assert "http" not in page
 
 
 def test_a_run_refused_before_any_plan_still_has_a_page(run):
-    assert "No such release" in _page.render(TEMPLATE, _report.build(run, None, None, [], [], "No such release"))
+    assert "No such release" in _page.render(TEMPLATE, _report.build(run, None, None, {}, [], "No such release"))
 
 
 def test_drift(world):
@@ -41,3 +43,20 @@ def test_drift(world):
         "cinder-volume stranger@b runs without the add-on behind an open gate.",
         "cinder-api on c1 was left out of service by a rollout.",
     ]
+
+
+def test_the_steps_are_those_that_ran_not_those_first_guessed(make_world, run):
+    world = make_world(major=28)
+    first = world.plan(release=29)
+    world.stage(29)
+    last = world.plan(release=29, hold=True)
+    entered = {name: step["todo"] for name, step in last["steps"].items() if step["run"]}
+    report = _report.build({**run, "options": [("-e", "rollout_hold=true")]}, first, last, entered, [], None)
+    assert "db sync" in str(first["steps"]) and "SIGHUP" in str(first["steps"])
+    assert "db sync" not in str(report["steps"]) and "SIGHUP" not in str(report["steps"])
+    assert [step["name"] for step in report["steps"] if step["state"] == "left"] == [
+        "unpin",
+        "online_migration",
+        "verify",
+    ]
+    assert report["next"][-1]["command"] == "ansible-playbook rollout.cinder.rollback"
