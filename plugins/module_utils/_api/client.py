@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,8 +43,11 @@ class Cinder:
     def act(self, collection: str, resource_id: str, action: str, **arguments: Any) -> None:
         self._call("POST", f"{collection}/{resource_id}/action", json={action: arguments})
 
-    def rows(self, path: str, filters: dict[str, Any], *, all_projects: bool = True) -> list[Row]:
-        """A whole listing, such as `volumes/detail`. A member gets only the own project's."""
+    def rows(self, path: str, filters: dict[str, Any]) -> list[Row]:
+        return list(self.stream(path, filters))
+
+    def stream(self, path: str, filters: dict[str, Any], *, all_projects: bool = True) -> Iterator[Row]:
+        """A whole listing, such as `volumes/detail`, a few pages at a time. A member gets only the own project's."""
         collection = path.partition("/")[0]
         scope = {"all_tenants": 1} if all_projects and self.admin else {}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from .errors import NotFound
@@ -19,25 +19,27 @@ Page = tuple[list[Row], bool]  # The rows, and whether more may follow.
 GetPage = Callable[[dict[str, Any]], Page]
 
 
-def read_all(get_page: GetPage) -> list[Row]:
+def read_all(get_page: GetPage) -> Iterator[Row]:
     """In order of id. A row that exists throughout is returned exactly once."""
-    rows: list[Row] = []
+    ids: list[str] = []
     offsets, size, cap = [0], FIRST_PAGE_SIZE, MAX_PAGE_SIZE
     more = True
     while more:
         try:
-            pages = _pages_after(get_page, rows[-1]["id"] if rows else None, offsets, size)
+            pages = _pages_after(get_page, ids[-1] if ids else None, offsets, size)
         except NotFound:
-            if not rows:
+            if not ids:
                 raise
-            rows.pop()  # Cinder refuses a marker that has been deleted.
+            ids.pop()  # Cinder refuses a marker that has been deleted.
             continue
         for offset, (page, more_after) in zip(offsets, pages):
-            last = rows[-1]["id"] if rows else ""
+            last = ids[-1] if ids else ""
             # Deletions shift offsets. Only a page that overlaps the one before it proves that none was skipped.
             if offset and (not page or page[0]["id"] > last):
                 break
-            rows.extend(row for row in page if row["id"] > last)
+            fresh = [row for row in page if row["id"] > last]
+            ids.extend(row["id"] for row in fresh)
+            yield from fresh
             more = more_after
             if not more:
                 break
@@ -46,7 +48,6 @@ def read_all(get_page: GetPage) -> list[Row]:
         size = min(cap, int(size * GROWTH))
         step = size - max(1, size // 100)
         offsets = [step * index for index in range(PAGES_AT_ONCE)] if step > 0 else [0]
-    return rows
 
 
 def _pages_after(get_page: GetPage, marker: str | None, offsets: list[int], size: int) -> list[Page]:

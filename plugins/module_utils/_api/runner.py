@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,6 +14,7 @@ from .connection import ARGUMENT_SPEC, connect
 from .errors import CloudError, InvalidInput
 
 MAX_SECONDS = 10 * 365 * 86400
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 # `cloud` can be a dictionary with a password in it, and Ansible logs the arguments before any code of ours runs.
 CONNECTION = {**ARGUMENT_SPEC, "cloud": {**ARGUMENT_SPEC["cloud"], "no_log": True}}
@@ -23,10 +25,13 @@ _SECRET_KEY = re.compile(r"password|passcode|secret|token$")
 def run(module: AnsibleModule, work: Callable[[], dict[str, Any]]) -> None:
     # Ansible blanks each hidden value wherever it occurs in a result: a cloud named "lab" would garble "available".
     module.no_log_values = _secrets(module.params)
+    # The SDK's import and long listings make many objects and little garbage, and the process ends right after.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         result = work()
     except CloudError as error:
         module.fail_json(msg=str(error))
+    gc.freeze()
     for warning in result.pop("warnings", ()):
         module.warn(warning)
     if not module._diff:

@@ -28,7 +28,7 @@ def literal(value: str | list[str] | None) -> str:
 
 
 def search(cinder: Cinder, filters: dict[str, Any], *, all_projects: bool = True) -> list[Volume]:
-    return [Volume.parse(row) for row in cinder.rows("volumes/detail", filters, all_projects=all_projects)]
+    return [Volume.parse(row) for row in cinder.stream("volumes/detail", filters, all_projects=all_projects)]
 
 
 def backup_status_filter(cinder: Cinder, wanted: Collection[str]) -> dict[str, str]:

@@ -50,11 +50,11 @@ def test_no_lasting_row_is_skipped_while_others_come_and_go(seed):
 @pytest.mark.parametrize("cap", [300, 1000])
 def test_a_long_listing_is_read_in_full_pages(cap):
     table = Table(20_000, cap)
-    read_all(table.page)
+    list(read_all(table.page))
     assert table.requests <= 20_000 / cap + 13
 
 
 def test_a_short_listing_takes_one_request():
     table = Table(50, cap=1000)
-    read_all(table.page)
+    list(read_all(table.page))
     assert table.requests == 1
