@@ -7,19 +7,19 @@ import sys
 import time
 import traceback
 
-from bench import day2, labs, latency, live_migration, migration, page, planner, results, window
+from bench import day2, fleet, labs, latency, live_migration, migration, page, planner, results, window
 from lab.__main__ import positive
 from lab.shell import LabError, say
 
-# In this order, the last three reuse the lab that `window` leaves.
 PARTS = {
-    "planner": planner.measure,
-    "rollback": window.rollback,
-    "migration": migration.measure,
     "window": window.measure,
+    # These three reuse the lab that `window` leaves.
     "live-migration": live_migration.measure,
     "latency": latency.measure,
     "day2": day2.measure,
+    "migration": migration.measure,
+    "planner": planner.measure,
+    "fleet": fleet.measure,
 }
 
 

@@ -1,18 +1,19 @@
-"""The window against the serial playbook, and what else an operator waits for."""
+"""The window against the serial playbook, and the runs that change nothing."""
 
 from __future__ import annotations
 
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from bench import labs
 from bench.results import CORES, Figure, fewer, timed
 from lab import cgroups, services, topology
 from lab.options import Options
-from support import observe, on_host, rollout
-from support.rollout import Playbook, Result, upgrade
+from support import observe, on_host
+from support.rollout import Playbook, upgrade
 
 HOPS = ((25, 26), (28, 29))
 TICKS = os.sysconf("SC_CLK_TCK")
@@ -32,20 +33,6 @@ def measure(repeats: int) -> Iterator[Figure]:
         yield Figure("The floor: one start of each service, over the cores", "s", taken["floor"])
         for name in ("`--check`", "`status`", "A rerun"):
             yield Figure(f"{name}, {hop}", "s", taken[name], serial, "serial window", faster=10)
-        if (source, target) == HOPS[0]:
-            yield from _six_hosts(source, target, taken)
-
-
-def rollback(_repeats: int) -> Iterator[Figure]:
-    """`stage` on hosts that have nothing yet, then the way back from a fleet that is held on the new release."""
-    labs.up(25, 26, prestaged=False)
-    staging, staged = timed(labs.stage)
-    assert [step["state"] for step in staged.report["steps"] if step["name"] == "stage"] == ["done"]
-    yield Figure("`--tags stage`, 25 to 26", "s", [staging])
-    forward, _ = timed(upgrade, hold=True, expect="held")
-    back, _ = timed(rollout.rollback)
-    observe.assert_settled(25, addon=False)
-    yield Figure("Rollback of a held fleet, 26 to 25", "s", [back], [forward], "the way there")
 
 
 def _serial(source: int, target: int, taken: Samples, *, with_floor: bool) -> None:
@@ -64,35 +51,13 @@ def _ours(source: int, target: int, taken: Samples) -> None:
     labs.stage()
     taken["`--check`"].append(timed(upgrade, "--check", expect="checked")[0])
     busy = _busy()
-    seconds, result = timed(upgrade)
-    taken["window"].append(seconds)
-    taken["waves"].append(_waves(result))
+    taken["window"].append(timed(upgrade)[0])
     taken["window CPU"].append(_busy() - busy)
     taken["A rerun"].append(timed(upgrade, expect="unchanged")[0])
     seconds, status = timed(lambda: Playbook("status").finish())
     assert status.code == 0, status.output
     taken["`status`"].append(seconds)
     labs.check_upgraded()
-
-
-def _six_hosts(source: int, target: int, three: Samples) -> Iterator[Figure]:
-    labs.up(source, target, hosts=6)
-    labs.stage()
-    seconds, result = timed(upgrade)
-    labs.check_upgraded()
-    yield Figure(
-        f"The restarts of 6 hosts, {source} to {target}",
-        "waves",
-        [_waves(result)],
-        three["waves"][:1],
-        "3 hosts",
-        cost=1,
-    )
-    yield Figure("Their window, on the same cores", "s", [seconds], three["window"], "3 hosts")
-
-
-def _waves(result: Result) -> int:
-    return len({event["wave"] for event in result.report["timeline"]})
 
 
 def _busy() -> float:
@@ -107,6 +72,9 @@ def _start_up_cpu() -> float:
     on_host(host.name, f"systemctl stop --no-block {units}; systemctl kill -s KILL {units}; systemctl stop {units}")
     before = cgroups.processes(host)
     services.start(Options.of_running_lab())
-    stats = [Path(f"/proc/{pid}/stat").read_text() for pid in cgroups.processes(host) - before]
-    # Each process's own user and system time, and that of its ended children.
-    return sum(int(ticks) for stat in stats for ticks in stat.rpartition(")")[2].split()[11:15]) / TICKS
+    ticks = 0
+    for pid in cgroups.processes(host) - before:
+        with suppress(OSError):  # It has just ended.
+            # Its own user and system time, and that of its ended children.
+            ticks += sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]))
+    return ticks / TICKS
