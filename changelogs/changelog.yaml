@@ -22,6 +22,7 @@ releases:
         - A run writes the settings that make the add-on permanent for Kolla-Ansible and OpenStack-Ansible.
         - An API that serves TLS can be proven against a private CA, with ``rollout_api_ca_cert``.
         - The add-on's ``migrate`` and ``fold`` commands take ``--max-seconds``.
+        - The preflight check ``paths`` is now part of the check ``layout``.
         - The collection has metadata for execution environments.
         - The manual has a runbook.
       bugfixes:

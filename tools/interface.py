@@ -19,7 +19,7 @@ from tree import Json
 Names = Iterator[tuple[str, Json]]
 # The files that fill each of report.json's lists.
 WRITERS = {
-    "checks": ["plugin_utils/_checks"],
+    "checks": ["plugin_utils/_checks", "plugin_utils/_finding"],
     "steps": ["plugin_utils/_report"],
     "next": ["plugin_utils/_report"],
     "timeline": ["plugin_utils/_report", "module_utils/_host/restart", "module_utils/_host/drain"],
