@@ -27,7 +27,8 @@ def settings():
     return {
         (host, service): (
             {key: unordered(value) for key, value in found["HostConfig"].items() if key not in ("Binds", "LogConfig")},
-            unordered([{**mount, "Options": sorted(mount["Options"])} for mount in found["Mounts"]]),
+            # podman copies the options from the filesystem that the source is on at that moment.
+            unordered([{**mount, "Options": None} for mount in found["Mounts"]]),
             {key: found["Config"][key] for key in ("User", "Entrypoint", "Cmd", "Healthcheck", "StopTimeout")},
             sorted(entry for entry in found["Config"]["Env"] if entry.startswith("KOLLA")),
             found["BoundingCaps"],
