@@ -45,7 +45,7 @@ def test_a_backup_begun_behind_the_shut_gate_is_in_the_old_form():
     cloud = Cloud()
     volume = cloud.create_volume(name="backing-up-at-the-gate")
     Nova(cloud).attach(volume)
-    write_random(volume, 200)
+    write_random(volume, 240)
     cloud.wait_until_copying(cloud.start_backup(volume))
     assert sql(f"SELECT status, backup_status FROM volumes WHERE id = '{volume}'") == [
         {"status": "backing-up", "backup_status": None}

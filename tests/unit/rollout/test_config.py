@@ -1,0 +1,30 @@
+"""A service's configuration, read by the real oslo.config."""
+
+import pytest
+from ansible_collections.rollout.cinder.plugins.module_utils._inside import config
+
+OPTIONS = {"volume_manager": ["ours"]}
+
+
+@pytest.fixture
+def directory(tmp_path, monkeypatch):
+    """~/.cinder is searched as /etc/cinder is."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    directory = tmp_path / ".cinder/cinder.conf.d"
+    directory.mkdir(parents=True)
+    (directory / "site.conf").write_text("[DEFAULT]\nvolume_manager = theirs\n")
+    (directory / "90.conf").write_text("[DEFAULT]\nvolume_manager = ours\n")
+    return directory
+
+
+def test_the_default_directory_is_read_without_a_flag(directory):
+    found = config.describe("volume", [], {}, str(directory / "90.conf"), OPTIONS)
+    assert found["reads_drop_in"]
+    assert [(one["file"], one["values"]) for one in found["site_options"]] == [(f"{directory}/site.conf", ["theirs"])]
+
+
+def test_another_directory_replaces_it_and_the_environment_counts(directory, tmp_path):
+    flags, environment = ["--config-dir", str(tmp_path)], {"volume_manager": "set", "debug": "true"}
+    found = config.describe("volume", flags, environment, str(directory / "90.conf"), OPTIONS)
+    assert not found["reads_drop_in"]
+    assert [one["values"] for one in found["site_options"]] == [["set"]]
