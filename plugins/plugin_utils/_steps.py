@@ -79,15 +79,18 @@ class Steps:
 
     def schema_expand(self) -> Json:
         goal = self._goal
-        cinder = self._upgrading and self._reversible and not goal.is_done("schema_expand")
-        stops = _waves.stop_waves(goal) if cinder and goal.needs_downtime else []
-        active = next(iter(self._cloud.hosts.values()))["active"]
-        revisions = sorted(set(self._target["revisions"]) - set(active["revisions"])) if self._target else None
+        active, target = next(iter(self._cloud.hosts.values()))["active"], self._target
+        revisions = sorted(set(target["revisions"]) - set(active["revisions"])) if target else None
         # With nothing to apply, db sync only costs the seconds of importing Cinder.
-        at_head = (
-            revisions == [] and self._target and self._target["heads"] == self._cloud.database["server"]["revisions"]
+        at_head = target and revisions == [] and target["heads"] == self._cloud.database["server"]["revisions"]
+        due = self._upgrading and self._reversible and not goal.is_done("schema_expand")
+        sync = due and (goal.needs_downtime or not at_head)
+        # Migrations must be finished before a schema changes, or before the code that could finish them is gone.
+        kept = (
+            target and active["migrations"] is not None and set(active["migrations"]) <= set(target["migrations"] or ())
         )
-        sync = cinder and (goal.needs_downtime or not at_head)
+        cinder = sync or (due and not kept)
+        stops = _waves.stop_waves(goal) if cinder and goal.needs_downtime else []
         known = (
             "its revisions are listed once it is staged" if revisions is None else some(revisions) or "no new revision"
         )

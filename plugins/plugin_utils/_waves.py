@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from itertools import zip_longest
 
 from ..module_utils._common import KINDS, Json, binary, some
 from ._cloud import Service, hook_mark
@@ -25,7 +24,7 @@ def restart_waves(goal: Goal, services: list[Service], activate: list[str]) -> l
         todo = [service for service in services if service.kind in kinds]
         # No API or scheduler waits hours behind a backup. What is busy gets waves of its own afterwards.
         hurried = any(service.kind not in WORKERS for service in todo)
-        for members, covered in _arrange(goal, todo, stock):
+        for members, covered in split(todo, goal.cloud.services, goal.replaced_in_place):
             orders = _orders(goal, members, covered, hurried=hurried, cordon_holds=goal.has_addon and not stock)
             waves.append(_wave(goal, orders, covered, [s.host for s in members if s.host not in switched]))
             switched.update(service.host for service in members)
@@ -106,22 +105,6 @@ def put_back(orders: list[Json], events: Json, in_place: bool) -> list[Json]:
         for order in orders
         if in_place or events[order["kind"]]["outcome"] == "failed"
     ]
-
-
-def _arrange(goal: Goal, todo: list[Service], stock_schedulers: set[Service]) -> list[Grouping]:
-    """Where the add-on brings the cordon, backup services wait for the wave that stops the last stock scheduler."""
-    everyone = goal.cloud.services
-    if not goal.has_addon or goal.replaced_in_place:
-        return split(todo, everyone, goal.replaced_in_place)
-    early = split([service for service in todo if service.kind != "backup"], everyone, set())
-    late = split([service for service in todo if service.kind == "backup"], everyone, set())
-    delay = max(
-        (number for number, (members, _covered) in enumerate(early) if stock_schedulers.intersection(members)),
-        default=0,
-    )
-    nobody: Grouping = ([], set())
-    pairs = zip_longest(early, [nobody] * delay + late, fillvalue=nobody)
-    return [(one[0] + other[0], one[1] | other[1]) for one, other in pairs]
 
 
 def _stages(goal: Goal) -> list[tuple[str, ...]]:

@@ -41,7 +41,7 @@ def test_the_lock_of_a_dead_controller_elsewhere_lapses():
 
 @pytest.mark.parametrize(
     ("task", "seconds"),
-    [("Pin the versions", 0.15), ("Finish the old release", 0.7), ("Add the add-on's schema", 0.15)],
+    [("Pin the versions", 0.15), ("Add the add-on's schema", 0.15)],
 )
 def test_killed_before_the_waves(task, seconds):
     kill_at(task, seconds)

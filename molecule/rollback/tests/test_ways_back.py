@@ -1,6 +1,7 @@
 """The tests run in order, on one cloud."""
 
 import shutil
+import time
 
 import pytest
 
@@ -35,6 +36,26 @@ def test_rollback_before_any_restart(steps, stock_schema):
         assert observe.schema() == stock_schema
 
 
+def test_a_stock_scheduler_sends_nothing_to_a_backup_service_that_stayed_down():
+    scripts = "/opt/cinder/releases/*/bin/cinder-backup"
+    on_host("cinder1", f"chmod -x {scripts}")
+    assert "did not come up on its old code either" in upgrade(expect="failed").report["error"]
+    for host in ("cinder1", "cinder2"):  # These have the add-on by now.
+        on_host(host, "systemctl stop cinder-scheduler")
+    cloud = Cloud()
+    backups = [cloud.start_backup(cloud.create_volume()) for _ in range(9)]
+    deadline = time.monotonic() + 30
+    while None in (hosts := {row["host"] for row in sql("SELECT host FROM backups")}):
+        assert time.monotonic() < deadline
+    assert "cinder1" not in hosts
+    for backup in backups:
+        cloud.wait_for_backup(backup)
+
+    on_host("cinder1", f"chmod +x {scripts}")
+    rollback()
+    observe.assert_settled(25, addon=False)
+
+
 def test_a_service_that_fails_is_put_back_and_the_roll_stops():
     script = "/opt/cinder/releases/26/bin/cinder-volume"
     on_host("cinder2", f"cp -a {script} /root/ && printf '#!/bin/sh\\necho no such driver\\nexit 1\\n' > {script}")
@@ -50,16 +71,16 @@ def test_a_service_that_fails_is_put_back_and_the_roll_stops():
 def test_a_service_that_answers_but_has_no_working_driver_is_put_back():
     packages = "/opt/cinder/releases/26/lib/python3.11/site-packages"
     broken = {
-        "cinder1": (f"{packages}/cinder/backup/drivers/posix.py", "PosixBackupDriver"),
-        "cinder3": (f"{packages}/cinder_lab_driver.py", "FileDriver"),
+        "cinder3": (f"{packages}/cinder/backup/drivers/posix.py", "PosixBackupDriver"),
+        "cinder2": (f"{packages}/cinder_lab_driver.py", "FileDriver"),
     }
     for host, (file, driver) in broken.items():
         on_host(host, f"cp -a {file} /root/driver && echo '{driver}.check_for_setup_error = None' >> {file}")
     error = upgrade(start_timeout=25, expect="failed").report["error"]
     for host, (file, _driver) in broken.items():
         on_host(host, f"cp -a /root/driver {file}")
-    assert "cinder-backup on cinder1 did not come up: it sent no heartbeat" in error
-    assert "cinder-volume on cinder3 did not come up" in error
+    assert "cinder-backup on cinder3 did not come up: it sent no heartbeat" in error
+    assert "cinder-volume on cinder2 did not come up: it sent no heartbeat" in error
     assert error.count("is back on its old code") == 2
 
 

@@ -30,6 +30,7 @@ def describe(packages: Path, location: str) -> Json | None:
         "objects": _last(r"OBJ_VERSIONS\.add\(\s*.([\d.]+)", source / "objects/base.py"),
         "revisions": sorted(revisions),
         "heads": _heads("\n".join(revisions.values())),
+        "migrations": _online_migrations(source / "cmd/manage.py"),
     }
 
 
@@ -37,6 +38,14 @@ def _heads(scripts: str) -> list[str]:
     """The Alembic revisions that no other follows."""
     own, followed = (set(re.findall(rf"(?m)^{name} = .(\w+)", scripts)) for name in ("revision", "down_revision"))
     return sorted(own - followed)
+
+
+def _online_migrations(manage: Path) -> list[str] | None:
+    """None if the list is not in the form that is known."""
+    listed = manage.exists() and re.search(
+        r"(?ms)^    online_migrations\b[^=]*= \($(.*?)^    \)$", manage.read_text(encoding="utf-8")
+    )
+    return re.sub(r"#.*|,", " ", listed[1]).split() if listed else None
 
 
 def _last(pattern: str, file: Path) -> str:

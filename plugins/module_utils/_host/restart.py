@@ -69,6 +69,9 @@ class Restart:
 
     def _note_stop(self) -> None:
         self.event["stopped"], self._phase, self._invocation = time.time(), "stopped", self._unit.invocation
+        if self.service["cordon"]:
+            # If it fails to start, backups must not pile up in its queue: stock code would fail them.
+            self._agent("report_down", rows=self._rows)
         if self.service["verb"] == "stop":
             self._finish("stopped")
 

@@ -69,6 +69,19 @@ class Bus:
             return scrub(f"{type(error).__name__}: {error}")
         return None
 
+    def report_down(self, rows: list[Json]) -> None:
+        """Stock schedulers ignore the cordon, but trust a backup service's last report. Its next one undoes this."""
+        for row in rows:
+            capabilities = {"backend_state": False, "driver_name": None, "availability_zone": row["zone"]}
+            with suppress(self._messaging.MessagingException):
+                self._client("scheduler", CALL_SECONDS, topic=binary("scheduler"), fanout=True).cast(
+                    CONTEXT,
+                    "update_service_capabilities",
+                    service_name="backup",
+                    host=row["host"],
+                    capabilities=capabilities,
+                )
+
     def end_diversion(self, kind: str) -> None:
         for diversion in self._diversions.pop(kind, ()):
             diversion.end()

@@ -37,6 +37,7 @@ ON_BUS: dict[str, Callable[..., Any]] = {
     "answer": Bus.answer,
     "probe": Bus.probe,
     "wake": Bus.wake,
+    "report_down": Bus.report_down,
     "divert": Bus.divert,
     "end_diversion": Bus.end_diversion,
 }

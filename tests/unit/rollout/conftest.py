@@ -20,6 +20,7 @@ def install(major):
         "objects": "1.39",
         "revisions": ["a"],
         "heads": ["a"],
+        "migrations": ["m"],
     }
 
 

@@ -129,3 +129,15 @@ def test_db_sync_runs_unless_the_database_is_at_the_targets_head(world, applied,
     world.stage(26)
     world.revisions = applied
     assert bool(world.plan(release=26)["steps"]["schema_expand"]["sync"]) == syncs
+
+
+@pytest.mark.parametrize(
+    ("applied", "kept", "first"),
+    [(["a"], ["m", "n"], False), (["a"], ["n"], True), (["a"], None, True), ([], ["m"], True)],
+)
+def test_old_migrations_come_first_unless_the_target_has_them_and_the_same_schema(world, applied, kept, first):
+    world.stage(26)
+    world.revisions, world.hosts["c1"]["target"]["migrations"] = applied, kept
+    steps = world.plan(release=26)["steps"]
+    assert bool(steps["schema_expand"]["cinder"]) == first
+    assert steps["online_migration"]["cinder"]

@@ -25,16 +25,13 @@ def kinds(wave):
 
 @pytest.mark.parametrize("size", [2, 3, 6, 1000])
 def test_the_number_of_waves_does_not_grow(make_world, size):
-    world, others = make_world(size), {"scheduler", "volume", "api"}
-    found = waves(world, release=26)
-    assert [kinds(wave) for wave in found] == [others, {*others, "backup"}, {"backup"}]
+    found = waves(make_world(size), release=26)
+    assert [kinds(wave) for wave in found] == [{"scheduler", "volume", "backup", "api"}] * 2
     assert not any(wave["pauses"] for wave in found)
-    world.switch(25, "build")
-    assert [kinds(wave) for wave in waves(world, release=26)] == [{*others, "backup"}] * 2
 
 
 def test_backups_are_held_to_the_end_of_a_restart_that_a_stock_scheduler_may_see(world):
-    assert [order["hold_until"] for order in orders(world, "backup")] == ["answering", "answering", "stopped"]
+    assert [order["hold_until"] for order in orders(world, "backup")] == ["answering"] * 3
 
 
 @pytest.mark.parametrize("seed", range(200))

@@ -95,6 +95,6 @@ def test_every_problem_is_reported_at_once():
 
 def test_check_mode_gives_the_whole_plan():
     result = upgrade("--check", expect="checked")
-    for fact in ("wave 3: cinder-backup", "SQL: ALTER TABLE volumes", "POINT OF NO RETURN", "RPC 3.19", "(0 now)"):
+    for fact in ("wave 2: cinder-scheduler", "SQL: ALTER TABLE volumes", "POINT OF NO RETURN", "RPC 3.19", "(0 now)"):
         assert fact in result.output
     assert result.changed == 0

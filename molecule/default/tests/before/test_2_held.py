@@ -26,7 +26,6 @@ def test_the_mixed_fleet_is_pinned_and_keeps_serving():
     assert not load.failures
     assert result.report["can_roll_back"]
     assert "MariaDB" in result.report["database_server"]
-    assert result.output.index("the old release's online migrations") < result.output.index("Drain, restart and prove")
     assert {row["v"] for row in sql("SELECT rpc_current_version v FROM services WHERE host LIKE '%@lab'")} == {"3.20"}
     assert observe.caps() == {"3.19"}
 

@@ -29,6 +29,7 @@ SHOW_CINDER = """
 import importlib.util, json, pathlib
 packages = pathlib.Path(importlib.util.find_spec("cinder").origin).resolve().parents[1]
 patterns = "cinder-*/METADATA cinder-*/PKG-INFO cinder/*/rpcapi.py cinder/objects/base.py cinder/db/migrations/*/*.py"
+patterns += " cinder/cmd/manage.py"
 files = [file for pattern in patterns.split() for file in packages.glob(pattern)]
 print(json.dumps([str(packages), {str(file.relative_to(packages)): file.read_text("utf-8") for file in files}]))
 """
