@@ -25,7 +25,8 @@ ROWS, EVERY = 1_000_000, 10
 TO_SPLIT = ROWS // EVERY
 SAMPLE = 500
 TRANSACTION_SECONDS = 3
-PAUSE = 0.05
+# A killed run's round goes on for up to 20 s. At this pace, rows are left even after that.
+PAUSE = 0.15
 PYTHON = "PYTHONPATH=/srv/shared/bench /opt/cinder/current/bin/python"
 # The command line, which then logs its own peak memory.
 COMMAND = """import resource, sys
@@ -77,7 +78,7 @@ def _alter() -> float:
 
 
 def _idiom(repeats: int) -> list[float]:
-    """Each of its batches searches from the table's start, so the average one is met with half of the rows done."""
+    """Too slow to run whole, so it is sampled with half of the rows done."""
     seed.mark(ROWS, EVERY)
     _command(f"migrate --max-count {TO_SPLIT // 2}")
     script = Path(__file__).with_name("baselines").joinpath("orm_migration.py").read_text()

@@ -37,8 +37,7 @@ def write(records: dict[str, dict[str, Any]]) -> None:
 
     text = re.sub(r"(<!-- bench: ([\w -]+) -->).*?(<!-- end -->)", table, PAGE.read_text(), flags=re.DOTALL)
     hardware = "; ".join(dict.fromkeys(record["hardware"] for record in records.values()))
-    minutes = sum(record["seconds"] for record in records.values()) / 60
-    PAGE.write_text(re.sub(r"(?m)^Measured on .*$", f"Measured on {hardware}, in {minutes:.0f} minutes.", text))
+    PAGE.write_text(re.sub(r"(?m)^Measured on .*$", f"Measured on {hardware}.", text))
     figures = [figure for record in records.values() for figure in record["figures"] if figure.faster]
     PAGE.with_suffix(".svg").write_text(chart(figures))
 
