@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 from ..module_utils._common import Json, some
 from ._cloud import Cloud, Service
+from ._finding import Findings, fail, warn
 from ._settings import NO_GROUP
-
-# A level, a message and a remedy.
-Findings = Iterator[tuple[str, str, str]]
 
 NAMING = "Set rollout_haproxy_backends, and rollout_haproxy_server on each API host."
 
@@ -20,16 +17,14 @@ def findings(cloud: Cloud) -> Findings:
     if stranded := [
         api.host for api in apis if api.hooked_out and not cloud.settings[api.host]["balancer_drain_tasks"]
     ]:
-        yield (
-            "fail",
+        yield fail(
             f"An earlier run drained {some(stranded)} with your tasks.",
             "Set rollout_balancer_drain_tasks and rollout_balancer_restore_tasks again.",
         )
     if not cloud.balancers:
         yield from _without_haproxy(cloud, apis)
     if powerless := [host for host, balancer in cloud.balancers.items() if not balancer["admin"]]:
-        yield (
-            "fail",
+        yield fail(
             f"HAProxy's socket on {some(powerless)} lacks the admin level, without which no API can be drained.",
             "Add `level admin` to its `stats socket` line and reload it. With Kolla-Ansible, set "
             "`haproxy_socket_level_admin: true` in globals.yml and run `kolla-ansible reconfigure -t loadbalancer`. "
@@ -37,8 +32,7 @@ def findings(cloud: Cloud) -> Findings:
         )
     names = Counter(cloud.settings[api.host]["haproxy_server"] for api in apis)
     if cloud.balancers and (shared := [name for name, count in names.items() if count > 1]):
-        yield (
-            "fail",
+        yield fail(
             f"Several API hosts have the server name {some(shared)}, so the wrong one would be drained.",
             "Set rollout_haproxy_server on each API host, not on a group.",
         )
@@ -53,7 +47,7 @@ def findings(cloud: Cloud) -> Findings:
             for server in api.servers
             if not server["up"]
         ]
-        yield "fail", "No API is up in every backend, so none can stand in for another.", f"Bring up {some(out)}."
+        yield fail("No API is up in every backend, so none can stand in for another.", f"Bring up {some(out)}.")
 
 
 def _without_haproxy(cloud: Cloud, apis: list[Service]) -> Findings:
@@ -64,8 +58,7 @@ def _without_haproxy(cloud: Cloud, apis: list[Service]) -> Findings:
         cause, remedy = f"rollout_haproxy_group is {NO_GROUP}", "Unset it"
     else:
         cause, remedy = "There is no haproxy group", "Add the group"
-    yield (
-        "warn",
+    yield warn(
         f"{cause}, so requests to an API that is restarting may fail.",
         f"{remedy} or, for another kind of load balancer, set rollout_balancer_drain_tasks and "
         "rollout_balancer_restore_tasks.",
@@ -81,7 +74,7 @@ def _names(cloud: Cloud, apis: list[Service], host: str, balancer: Json) -> Find
             hint = f"Its servers there are {some(sorted(present))}. "
         else:
             hint = f"It has the backends {some(balancer['unlisted'])}. " if balancer["unlisted"] else ""
-        yield "fail", f"HAProxy on {host} has no server for {some(missing)} in {', '.join(listed)}.", hint + NAMING
+        yield fail(f"HAProxy on {host} has no server for {some(missing)} in {', '.join(listed)}.", hint + NAMING)
         return
     names: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for server in balancer["servers"]:
@@ -91,15 +84,13 @@ def _names(cloud: Cloud, apis: list[Service], host: str, balancer: Json) -> Find
         strangers = [own for own, known_as in names[backend].items() if known_as.isdisjoint(wanted)]
         absent = wanted.difference(*names[backend].values())
         if strangers and absent:
-            yield (
-                "fail",
+            yield fail(
                 f"{backend} on {host} has {some(strangers)} but not {some(sorted(absent))}, "
                 "so it may send requests to an API that is restarting.",
                 "Give each API one server name in all backends, or take this one out of rollout_haproxy_backends.",
             )
     if balancer["unlisted"]:
-        yield (
-            "warn",
+        yield warn(
             f"HAProxy on {host} also has {some(balancer['unlisted'])}, which will not be drained.",
             "If that leads to these APIs, add it to rollout_haproxy_backends.",
         )

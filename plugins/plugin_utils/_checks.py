@@ -100,7 +100,7 @@ def load_balancer(goal: Goal, steps: Json) -> Findings:
     if not any(service.kind == "api" for service in goal.moving) and not steps["unpin"]["waves"]:
         return
     if not goal.run["left_out"]:
-        yield from map(Finding._make, _balancers.findings(goal.cloud))
+        yield from _balancers.findings(goal.cloud)
 
 
 def jobs(goal: Goal, _steps: Json) -> Findings:
