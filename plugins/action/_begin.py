@@ -17,7 +17,7 @@ class ActionModule(Door):
         groups, in_play = plain(variables["groups"]), list(variables["ansible_play_hosts_all"])
         options = _role_files.options()
         raw = self._variables_by_host(variables, in_play)
-        _typed.check_names({name for own in raw.values() for name in own}, {**options, **_role_files.options("repair")})
+        _typed.check_names({name for own in raw.values() for name in own}, _role_files.every_option())
         settings = {host: _settings.normalise(raw[host], options) for host in in_play}
         _settings.check_groups(groups, raw[in_play[0]])
         fleet = {kind: dict.fromkeys(hosts) for kind, hosts in _settings.fleet(groups, raw[in_play[0]]).items()}

@@ -11,5 +11,5 @@ from ..plugin_utils._door import Door
 
 class ActionModule(Door):
     def act(self, variables: Json, **args: Any) -> Json:
-        _typed.check_names(variables, {**_role_files.options(), **_role_files.options("repair")})
+        _typed.check_names(variables, _role_files.every_option())
         return {}

@@ -15,7 +15,7 @@ from ..module_utils._host.tasks import TASKS
 from ..plugin_utils._door import Door, plain
 
 DROP_IN_NAME = "90-backup-status.conf"
-NEEDS_ADDON_FILES = ("survey", "addon", "addon_fit", "addon_stage")
+NEEDS_ADDON_FILES = ("addon", "addon_fit", "addon_stage")
 MOST_BATCHES = 1000
 QUIET_SECONDS = 30
 
@@ -41,7 +41,7 @@ class ActionModule(Door):
         settings = plain(rollout["settings"][host])
         request = {"task": task, "arguments": args}
         if TASKS[task].needs != "nothing":
-            request["site"] = _site(settings, plain(rollout["lease"]), task, variables)
+            request["site"] = _site(settings, task in NEEDS_ADDON_FILES or args.get("with_database", False), variables)
         began, spoke, changed, batches = time.monotonic(), 0.0, False, 0
         while True:
             result = self._call(request, variables)
@@ -88,7 +88,9 @@ class ActionModule(Door):
         return result
 
 
-def _site(settings: Json, lease: Json, task: str, variables: Json) -> Json:
+def _site(settings: Json, with_addon_files: bool, variables: Json) -> Json:
+    rollout = variables["_rollout_context"]
+    lease = plain(rollout["lease"])
     return {
         "run": lease,
         "holds_lease": "_rollout_lock" in variables,
@@ -97,6 +99,6 @@ def _site(settings: Json, lease: Json, task: str, variables: Json) -> Json:
         "api_ca": settings["api_ca_cert"] and Path(settings["api_ca_cert"]).read_text(encoding="utf-8"),
         **{key: settings[key] for key in ("user", "config_args", "addon_root", "api_url")},
         "drop_in": f"{settings['drop_in_dir']}/{DROP_IN_NAME}",
-        "drop_in_options": _controller.drop_in_options(),
-        "addon_files": _controller.addon_files() if task in NEEDS_ADDON_FILES else {},
+        "drop_in_options": plain(rollout["run"]["drop_in_options"]),
+        "addon_files": _controller.addon_files() if with_addon_files else {},
     }

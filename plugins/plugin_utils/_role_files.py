@@ -19,6 +19,11 @@ def options(role: str = "rollout") -> Json:
     return dict(_read(ROLE.with_name(role) / "meta/argument_specs.yml")["argument_specs"]["main"]["options"])
 
 
+def every_option() -> Json:
+    """Of both roles, since one inventory serves both."""
+    return {**options(), **options("repair")}
+
+
 def catalogue() -> Catalogue:
     layouts, presets = (sorted(ROLE.glob(f"files/{kind}/*.yml")) for kind in ("layouts", "presets"))
     return Catalogue({file.stem: _read(file) for file in layouts}, {file.stem: _read(file) for file in presets})
