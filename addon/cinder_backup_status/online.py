@@ -16,7 +16,10 @@ from cinder_backup_status.tables import backups, volumes
 
 LOG = logging.getLogger(__name__)
 
+# The most rows that one UPDATE locks.
 BATCH = 200
+# At full speed, several batches are read together: their rows fall into fewer and fuller UPDATEs.
+READ_AHEAD = 5 * BATCH
 PROGRESS_SECONDS = 2
 
 # A backup's temporary clone is `backing-up` too. It takes no quota, and only its backup may touch it.
@@ -100,8 +103,9 @@ def _groups(batch: Batch, event: Callable[[store.Record], rules.Row], values: An
         new = event(record)
         groups[_compared(store.as_row(record), None), _compared(new, new.owner)].append(record.id)
     return [
-        Group(store.compare_and_set(*rows, COMPARED).where(*conditions).values(values), ids)
+        Group(store.compare_and_set(*rows, COMPARED).where(*conditions).values(values), ids[start : start + BATCH])
         for rows, ids in groups.items()
+        for start in range(0, len(ids), BATCH)
     ]
 
 
@@ -112,8 +116,9 @@ def _compared(row: rules.Row, owner: str | None) -> rules.Row:
 def _walk(engine: sa.Engine, wanted: Any, decide: Callable[[sa.Connection, Batch], list[Group]], pace: Pace) -> int:
     done, last_id, longest = 0, "", 0.0
     began = reported = time.monotonic()
+    most = BATCH if pace.pause else READ_AHEAD
     with _impatient(engine) as connection:
-        while size := BATCH if pace.max_count is None else min(BATCH, pace.max_count - done):
+        while size := most if pace.max_count is None else min(most, pace.max_count - done):
             # The search can be long, so it is a plain read that locks nothing.
             query = store.SELECT_ROWS.where(wanted, volumes.c.id > last_id).order_by(volumes.c.id).limit(size)
             batch = connection.execute(query).all()

@@ -23,7 +23,7 @@ from support.rollout import Playbook, upgrade
 
 ROWS, EVERY = 1_000_000, 10
 TO_SPLIT = ROWS // EVERY
-SAMPLE = 500
+SAMPLE = 2000
 TRANSACTION_SECONDS = 3
 # A killed run's round goes on for up to 20 s. At this pace, rows are left even after that.
 PAUSE = 0.15

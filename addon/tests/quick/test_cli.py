@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+import sqlalchemy as sa
 
 from cinder_backup_status import cli, online, store, tables
 
@@ -54,11 +55,28 @@ def test_in_and_out_again_with_every_step_repeated(run, database):
 
 
 def test_a_migration_stops_at_its_time_and_the_next_goes_on(run, database):
-    add_volumes(database, 2 * online.BATCH + 1)
+    add_volumes(database, online.READ_AHEAD + online.BATCH + 1)
     run("db sync")
     run("gate open")
-    assert run("migrate --max-seconds 0", code=1)["done"] == online.BATCH
-    assert run("migrate --max-seconds 600") == {"changed": True, "done": online.BATCH + 1, "remaining": 0}
+    assert run("migrate --max-seconds 0", code=1)["done"] == online.READ_AHEAD
+    assert run("migrate --max-seconds 0 --pause 0.001", code=1)["done"] == online.BATCH
+    assert run("migrate --max-seconds 600") == {"changed": True, "done": 1, "remaining": 0}
+
+
+def test_no_update_locks_more_than_a_batch(run, database):
+    add_volumes(database, online.READ_AHEAD + 1)
+    run("db sync")
+    run("gate open")
+    changed = []
+
+    def note(_connection, cursor, statement, *_):
+        if statement.startswith("UPDATE"):
+            changed.append(cursor.rowcount)
+
+    sa.event.listen(sa.Engine, "after_cursor_execute", note)
+    run("migrate")
+    sa.event.remove(sa.Engine, "after_cursor_execute", note)
+    assert (max(changed), sum(changed)) == (online.BATCH, online.READ_AHEAD + 1)
 
 
 def test_a_sync_that_was_cut_short_is_finished(run, database):
