@@ -65,6 +65,7 @@ def addon_api(root: Path) -> Names:
     api, extension = package / "api.py", package / "extension.py"
     yield f"API version {tree.constant(api, 'SERVICE')}", {"choices": [tree.constant(api, "VERSION")]}
     yield f"API extension {tree.constant(extension, 'alias')}", {}
+    yield "API overview", {"choices": list(tree.constant(package / "overview.py", "PARAMETERS"))}
     yield from ((f"API field {name}", {}) for name in _keys(tree.syntax(api)) if name.startswith("backup_status"))
     values = list(importlib.import_module("cinder_backup_status.rules").BACKUP_STATUSES)
     yield "API value of backup_status", {"choices": values}

@@ -20,6 +20,7 @@ SERVICE = "backup-status"
 VERSION = "1.0"
 ASKED = "cinder_backup_status.version"  # in the request's environment
 NO_STATUS = "none"
+BLANK = {"backup_status": None, "backup_status_since": None, "backup_status_owner": None}
 
 # The requests that see the real status when the hold allows it. No other does.
 PURPOSES = {
@@ -51,6 +52,11 @@ def set_api_version_request(stock: Stock, self: Any, *args: Any, **kwargs: Any) 
     self.environ[ASKED] = VERSION
 
 
+def require_token(request: Any, what: str) -> None:
+    if ASKED not in request.environ:
+        raise exception.InvalidInput(reason=f"{what} needs the header {HEADER}: volume 3.71, {SERVICE} {VERSION}.")
+
+
 def process_stack(stock: Stock, self: Any, request: Any, *args: Any, **kwargs: Any) -> Any:
     """Repeats the token in the response, which is how a client detects the add-on."""
     response = stock(self, request, *args, **kwargs)
@@ -73,7 +79,7 @@ def dispatch(stock: Stock, self: Any, method: Any, request: Any, action_args: An
     call.refuses_lock = call.purpose == rules.ATTACH and action not in UNDOING
     call.listing = controller == "VolumeController" and action in ("index", "detail")
     if call.listing and call.split:
-        call.wanted = _wanted(request.GET.getall("backup_status"))
+        call.wanted = wanted(request)
     resets = controller == "VolumeController" and action == "os-reset_status"
 
     with scope.within(scope.CALL, call), scope.within(scope.WRITER, _resetter(call) if resets else None):
@@ -143,26 +149,29 @@ def summary(stock: Stock, self: Any, request: Any, volume: Any) -> Any:
 def detail(stock: Stock, self: Any, request: Any, volume: Any) -> Any:
     shown = stock(self, request, volume)
     fields = shown["volume"]
-    if ASKED in request.environ:
-        fields.update(backup_status=None, backup_status_since=None, backup_status_owner=None)
-        if fields["status"] in rules.BACKUP_STATUSES or getattr(volume, "split_row", None):
-            _show_both(fields, volume)
-    elif fields["status"] == rules.BACKING_UP:
-        # Backwards compatibility: clients of the API of Cinder 25 to 29 (3.0 to 3.71); goes with those versions.
-        fields["status"] = rules.old_client_status(_row(volume), CONF.backup_status.old_clients_see_real_status)
+    if ASKED not in request.environ:
+        if fields["status"] == rules.BACKING_UP:
+            # Backwards compatibility: clients of the API of Cinder 25 to 29 (3.0 to 3.71); goes with those versions.
+            fields["status"] = rules.old_client_status(_row(volume), CONF.backup_status.old_clients_see_real_status)
+    elif fields["status"] in rules.BACKUP_STATUSES or getattr(volume, "split_row", None):
+        row = model.with_attachments(_row(volume), volume)
+        show_backup_status(fields, row)
+        if fields["status"] in rules.BACKUP_STATUSES:
+            fields["status"] = rules.real_status(row)
+    else:
+        fields.update(BLANK)
     return shown
 
 
-def _show_both(fields: dict[str, Any], volume: Any) -> None:
-    row = model.with_attachments(_row(volume), volume)
-    value = fields["backup_status"] = rules.backup_status(row)
-    if fields["status"] in rules.BACKUP_STATUSES:
-        fields["status"] = rules.real_status(row)
+def show_backup_status(fields: dict[str, Any], row: rules.Row) -> None:
+    """Adds the three fields to a shown volume."""
+    value = rules.backup_status(row)
+    fields.update(BLANK, backup_status=value)
     if value and value == row.claim:
         fields.update(backup_status_since=row.since, backup_status_owner=row.owner)
     elif value:
         # Backwards compatibility: the old form of Cinder 25 to 29 records neither; goes with the gate.
-        fields["backup_status_since"] = (volume.updated_at or volume.created_at).replace(tzinfo=None)
+        fields["backup_status_since"] = (fields["updated_at"] or fields["created_at"]).replace(tzinfo=None)
         call = scope.CALL.get()
         if call and value in rules.RUNNING:
             call.ownerless.append(fields)
@@ -181,8 +190,8 @@ def _find_owners(shown: list[dict[str, Any]]) -> None:
 # Filters and sorting
 
 
-def _wanted(given: list[str]) -> list[str] | None:
-    values = {value.strip().lower() for each in given for value in each.split(",")}
+def wanted(request: Any) -> list[str] | None:
+    values = {value.strip().lower() for each in request.GET.getall("backup_status") for value in each.split(",")}
     if not values <= {*rules.BACKUP_STATUSES, NO_STATUS}:
         raise exception.InvalidInput(
             reason=f"The backup_status filter takes one or more of {', '.join(rules.BACKUP_STATUSES)} and "

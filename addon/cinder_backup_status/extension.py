@@ -1,4 +1,4 @@
-"""The API extension that the drop-in names: the two actions, and an entry in GET /extensions."""
+"""The API extension that the drop-in names: the two actions, the overview, and an entry in GET /extensions."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from cinder.api.openstack import wsgi
 from oslo_policy import policy
 
 from cinder_backup_status import api, hooks, rules, store
+from cinder_backup_status.overview import Overview
 
 LOG = logging.getLogger(__name__)
 
@@ -39,10 +40,7 @@ class Actions(wsgi.Controller):
 
 
 def _assign(request: Any, volume_id: str, action: str, arguments: Any, keys: tuple[str, ...]) -> None:
-    if api.ASKED not in request.environ:
-        raise exception.InvalidInput(
-            reason=f"{action} needs the header {api.HEADER}: volume 3.71, {api.SERVICE} {api.VERSION}."
-        )
+    api.require_token(request, action)
     context = request.environ["cinder.context"]
     volume = objects.Volume.get_by_id(context, volume_id)
     hooks.register_policy(POLICY)
@@ -76,6 +74,9 @@ class BackupStatus(extensions.ExtensionDescriptor):
     def __init__(self, ext_mgr: Any) -> None:
         hooks.load("cinder-api")
         super().__init__(ext_mgr)
+
+    def get_resources(self) -> list[Any]:
+        return [extensions.ResourceExtension(self.alias, Overview())]
 
     def get_controller_extensions(self) -> list[Any]:
         return [extensions.ControllerExtension(self, "volumes", Actions())]

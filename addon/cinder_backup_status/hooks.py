@@ -52,6 +52,7 @@ HOOKS = {
         Hook("cinder.api.openstack.wsgi:Resource.dispatch", "api:dispatch"),
         Hook("cinder.api.v3.views.volumes:ViewBuilder.summary", "api:summary"),
         Hook("cinder.api.v3.views.volumes:ViewBuilder.detail", "api:detail"),
+        Hook("cinder.api.v3.views.volumes:ViewBuilder._get_volume_status", None, "get status"),
         Hook(f"{VOLUMES_API}._get_volumes", None, "_process_volume_filtering get_all filters sort_keys"),
         Hook(f"{VOLUMES_API}._process_volume_filtering", "api:process_volume_filtering"),
         Hook("cinder.api.v3.attachments:AttachmentsController.delete", None),

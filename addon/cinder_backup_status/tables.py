@@ -23,7 +23,7 @@ def _table(name: str, strings: str, **others: Any) -> sa.TableClause:
 
 volumes = _table(
     "volumes",
-    "id status previous_status migration_status host cluster_name",
+    "id display_name project_id status previous_status migration_status host cluster_name",
     size=sa.Integer,
     deleted=sa.Boolean,
     use_quota=sa.Boolean,

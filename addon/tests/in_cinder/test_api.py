@@ -17,6 +17,19 @@ def ids(cloud, query, **kwargs):
     return [volume["id"] for volume in cloud.call("GET", f"/volumes?{query}", **kwargs)["volumes"]]
 
 
+@pytest.fixture
+def policy_file(configure, tmp_path):
+    from cinder import policy
+
+    def use(rules):
+        (tmp_path / "policy.yaml").write_text(rules)
+        configure("policy_file", str(tmp_path / "policy.yaml"), "oslo_policy")
+        policy.reset()
+
+    yield use
+    policy.reset()
+
+
 @pytest.mark.parametrize(
     ("sent", "code", "answered"),
     [
@@ -121,6 +134,52 @@ def test_a_list_costs_no_query_per_volume(cloud, mixed):
     assert queries(NEW) == queries(OLD) + 1  # the owners of all old-form rows
 
 
+def overview(cloud, query="", **kwargs):
+    return cloud.call("GET", f"/os-backup-status?{query}", **kwargs)
+
+
+def test_the_overview_agrees_with_the_detailed_listing(cloud, mixed):
+    cloud.store(cloud.volume(name="é"), status="managing")
+    cloud.store(cloud.volume(), project_id="another", use_quota=False)
+    cloud.store(cloud.volume(), deleted=True)
+    cloud.start_backup(cloud.volume(attached=True), until="continue_backup")
+    cloud.command("gate", "shut")
+    cloud.start_backup(cloud.volume(attached=True), until="continue_backup")
+
+    for query in ("", "project_id=another", *(f"backup_status={v}" for v in (*VALUES, "none", "none,backing-up"))):
+        detailed = cloud.call("GET", f"/volumes/detail?all_tenants=1&sort=id:asc&{query}")["volumes"]
+        brief = overview(cloud, query)["volumes"]
+        assert set(brief[0]) > {*FIELDS, "status", "os-vol-host-attr:host", "os-vol-tenant-attr:tenant_id"}
+        assert brief == [{key: volume[key] for key in brief[0]} for volume in detailed], query
+
+
+def test_the_overview_pages_past_a_deleted_marker_and_keeps_the_clouds_limit(cloud, configure):
+    volumes = sorted(cloud.volume() for _ in range(4))
+    configure("osapi_max_limit", 2)
+    first = overview(cloud, "limit=1000")
+    cloud.store(volumes[1], deleted=True)
+    second = overview(cloud, f"marker={volumes[1]}")
+    assert [volume["id"] for volume in first["volumes"] + second["volumes"]] == volumes
+    assert (first["more"], second["more"]) == (True, False)
+
+
+def test_the_overview_refuses_members_old_clients_and_wrong_parameters(cloud):
+    cloud.volume()
+    assert cloud.request("GET", "/os-backup-status", roles=MEMBER).status_int == 403
+    assert cloud.request("GET", "/os-backup-status", version=OLD).status_int == 400
+    for query in ("status=in-use", "offset=1", "limit=-1", "limit=many", "backup_status=available"):
+        assert cloud.request("GET", f"/os-backup-status?{query}").status_int == 400, query
+    assert overview(cloud, "project_id=' OR ''='")["volumes"] == []
+
+
+def test_the_overview_obeys_the_policy_file(cloud, policy_file):
+    cloud.volume()
+    policy_file('"volume_extension:volume_host_attribute": "!"')
+    assert "os-vol-host-attr:host" not in overview(cloud)["volumes"][0]
+    policy_file('"volume:get_all": "!"')
+    assert cloud.request("GET", "/os-backup-status").status_int == 403
+
+
 def test_old_versions_know_nothing_of_the_field(cloud):
     volume = cloud.volume()
     cloud.action(volume, SET, {"backup_status": "backing-up"})
@@ -157,19 +216,11 @@ def test_only_administrators_set_and_unset(cloud):
     assert cloud.stored(volume) == ("available", None)
 
 
-def test_a_policy_file_can_change_who_may(cloud, configure, tmp_path):
-    from cinder import policy
-
-    rules = tmp_path / "policy.yaml"
-    rules.write_text('"volume_extension:volume_admin_actions:reset_backup_status": "role:backup_operator"')
+def test_a_policy_file_can_change_who_may(cloud, policy_file):
     volume = cloud.volume()
-    configure("policy_file", str(rules), "oslo_policy")
-    policy.reset()
-    try:
-        assert cloud.action(volume, UNSET, roles="backup_operator").status_int == 202
-        assert cloud.action(volume, UNSET).status_int == 403
-    finally:
-        policy.reset()
+    policy_file('"volume_extension:volume_admin_actions:reset_backup_status": "role:backup_operator"')
+    assert cloud.action(volume, UNSET, roles="backup_operator").status_int == 202
+    assert cloud.action(volume, UNSET).status_int == 403
 
 
 def test_wrong_values_get_400_with_the_valid_ones(cloud):

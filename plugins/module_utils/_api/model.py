@@ -42,7 +42,7 @@ class Volume:
 
     @classmethod
     def parse(cls, row: dict[str, Any]) -> Volume:
-        status, backup_status, attached = row["status"], row.get("backup_status"), bool(row["attachments"])
+        status, backup_status, attached = row["status"], row.get("backup_status"), bool(row.get("attachments"))
         # Backwards compatibility: stock Cinder 25 to 29 has a single status. Goes with stock support.
         if status in BACKUP_STATUSES:
             status, backup_status = implied_status(["attached"] if attached else []), status

@@ -13,7 +13,7 @@ from .errors import InvalidInput
 from .jobs import backup_ids
 from .model import BACKING_UP, BACKUP_STATUSES, NONE, RESTORING, Volume, age
 from .parallel import in_parallel
-from .volumes import backup_status_filter, literal, look_up, search
+from .volumes import backup_status_filter, literal, look_up, overview, search
 
 _STOCK_LIMITATION = (
     "Without the backup_status add-on, `status` is inferred from the attachments while a backup status hides it, and "
@@ -86,6 +86,10 @@ def _search(
 ) -> list[Volume]:
     filters = backup_status_filter(cinder, wanted)
     in_project = bool(project_id) and cinder.admin
+    if cinder.addon and (selection.all_projects or in_project):
+        found = overview(cinder, {**filters, "project_id": project_id})
+        if found is not None:
+            return found
     if in_project:
         filters["project_id"] = literal(project_id)
     if selection.older_than and cinder.admin and not cinder.addon:

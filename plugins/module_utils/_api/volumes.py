@@ -31,6 +31,21 @@ def search(cinder: Cinder, filters: dict[str, Any], *, all_projects: bool = True
     return [Volume.parse(row) for row in cinder.stream("volumes/detail", filters, all_projects=all_projects)]
 
 
+def overview(cinder: Cinder, filters: dict[str, Any]) -> list[Volume] | None:
+    """The add-on's quick listing, for administrators. It leaves `attached` unknown. None if an API lacks it."""
+    found: list[Volume] = []
+    while True:
+        params = {**filters, "marker": found[-1].id if found else None}
+        try:
+            page = cinder.api.request("GET", "os-backup-status", params=params).body
+        except NotFound:
+            # Backwards compatibility: during a rollout, stock Cinder 25 to 29 may answer. Goes with stock support.
+            return None
+        found.extend(map(Volume.parse, page["volumes"]))
+        if not page["more"]:
+            return found
+
+
 def backup_status_filter(cinder: Cinder, wanted: Collection[str]) -> dict[str, str]:
     """The narrowest filter that this cloud has for those values. It may let others through."""
     if cinder.addon:

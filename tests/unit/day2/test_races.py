@@ -7,8 +7,9 @@ import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._api import repair as repair_module
 from ansible_collections.rollout.cinder.plugins.module_utils._api.client import Cinder
 from ansible_collections.rollout.cinder.plugins.module_utils._api.connection import Answer
-from ansible_collections.rollout.cinder.plugins.module_utils._api.errors import InvalidInput, Unavailable
+from ansible_collections.rollout.cinder.plugins.module_utils._api.errors import InvalidInput, NotFound, Unavailable
 from ansible_collections.rollout.cinder.plugins.module_utils._api.liveness import Patience
+from ansible_collections.rollout.cinder.plugins.module_utils._api.query import Selection, find_volumes
 from ansible_collections.rollout.cinder.plugins.module_utils._api.set_rules import Goal
 from ansible_collections.rollout.cinder.plugins.module_utils._api.setting import set_backup_status
 
@@ -142,3 +143,17 @@ def test_unusable_references_are_refused_before_any_request(references):
     with pytest.raises(InvalidInput):
         set_backup_status(cloud.cinder, references, Goal(None), dry_run=False)
     assert cloud.requests == []
+
+
+def test_a_listing_is_whole_when_an_api_without_the_overview_answers_its_second_page():
+    rows = [volume(number) for number in range(3)]
+
+    def request(method, path, params):
+        if path != "os-backup-status":
+            return Answer(200, {"volumes": rows}, True)
+        if params["marker"]:
+            raise NotFound("no such path", 404)
+        return Answer(200, {"volumes": rows[:1], "more": True}, True)
+
+    found = find_volumes(Cinder(SimpleNamespace(request=request), addon=True, admin=True), Selection(all_projects=True))
+    assert [row["id"] for row in found["volumes"]] == [row["id"] for row in rows]
