@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-import sqlalchemy as sa
 
 from cinder_backup_status import cli, online, store, tables
 
