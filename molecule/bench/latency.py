@@ -14,7 +14,6 @@ from support import Cloud, Nova, on_host, sql
 
 HOST = topology.CINDER[0]
 LISTED = 1000
-PAIRS_A_REPEAT = {"show": 150, "list": 7, "attach": 25}
 START = r"""set -e
 mkdir -p /etc/cinder/{name}.d && cd /etc/cinder/{name}.d
 {copy_drop_in}
@@ -46,17 +45,22 @@ def measure(repeats: int) -> Iterator[Figure]:
     seed.add(1, LISTED, project=seed.own_project(Cloud()))
     seed.mark(LISTED, every=100)
     on_host(HOST.name, "/opt/cinder/current/bin/python -m cinder_backup_status migrate")
-    volumes = [Cloud().create_volume() for _ in range(2)]
-    with _side("extended", 8801, volumes[0]) as extended, _side("stock", 8802, volumes[1]) as stock:
-        for name, kind, request in (
-            ("Show", "show", _show),
-            (f"List-detail of {LISTED:,}", "list", _list),
-            ("Attach and complete", "attach", _attach),
-        ):
-            pairs = [_pair(request, extended, stock, turn) for turn in range(-2, PAIRS_A_REPEAT[kind] * repeats)]
-            ours, theirs = map(list, zip(*pairs[2:]))  # The first two warm the caches.
-            yield Figure(name, "ms", ours, theirs, "stock", cost=1.03)
-        yield Figure("The listing's SQL", "queries", [_queries(extended)], [_queries(stock)], "stock", cost=1)
+    pairs: dict[str, list[list[float]]] = {name: [] for name in REQUESTS}
+    # Two processes of the same code differ in speed too, so each repeat starts new ones.
+    for repeat in range(repeats):
+        volumes = [Cloud().create_volume() for _ in range(2)]
+        with _side(repeat, volumes[0], addon=True) as extended, _side(repeat, volumes[1], addon=False) as stock:
+            for name, (request, turns) in REQUESTS.items():
+                # The first two warm the caches.
+                pairs[name] += [_pair(request, extended, stock, turn) for turn in range(-2, turns)][2:]
+            if not repeat:
+                queries = Figure(
+                    "The listing's SQL", "queries", [_queries(extended)], [_queries(stock)], "stock", cost=1
+                )
+    for name, taken in pairs.items():
+        ours, theirs = map(list, zip(*taken))
+        yield Figure(name, "ms", ours, theirs, "stock", cost=1.03)
+    yield queries
     seed.clear()
 
 
@@ -67,7 +71,7 @@ def _pair(request: Callable[[Side], float], extended: Side, stock: Side, turn: i
 
 def _show(side: Side) -> float:
     seconds, volume = timed(side.cloud.volume, side.volume)
-    assert ("backup_status" in volume) == (side.name == "extended")
+    assert ("backup_status" in volume) == side.name.startswith("extended")
     return seconds
 
 
@@ -81,6 +85,10 @@ def _attach(side: Side) -> float:
     seconds, attachment = timed(side.nova.attach, side.volume)
     side.nova.detach(attachment)
     return seconds
+
+
+# Each request, and its pairs in one repeat.
+REQUESTS = {"Show": (_show, 150), f"List-detail of {LISTED:,}": (_list, 7), "Attach and complete": (_attach, 25)}
 
 
 def _queries(side: Side) -> int:
@@ -99,9 +107,10 @@ def _queries(side: Side) -> int:
 
 
 @contextmanager
-def _side(name: str, port: int, volume: str) -> Iterator[Side]:
+def _side(repeat: int, volume: str, *, addon: bool) -> Iterator[Side]:
     """An API and a volume service with a database account of their own. The volume is moved to that service."""
-    addon, password = name == "extended", credentials.password()
+    name, port = f"{'extended' if addon else 'stock'}{repeat}", 8800 + 2 * repeat + addon
+    password = credentials.password()
     sql(f"""SET GLOBAL userstat = 1; GRANT ALL ON cinder.* TO {name} IDENTIFIED BY '{password}';
         UPDATE volumes SET host = '{name}@lab#lab', cluster_name = host WHERE id = '{volume}'""")
     script = START.format(name=name, port=port, copy_drop_in="cp ../cinder.conf.d/* ." if addon else "")
