@@ -31,4 +31,5 @@ releases:
         - A uWSGI worker that respawned between activation and its API's restart could not start.
         - A request that reached a service while it was stopping could be dropped. It now waits in its queue.
         - A ``clouds.yaml`` that cannot be parsed is an error. It used to be passed over.
+        - A ``rollout_migration_pause`` of over an hour is refused at the start, not after the point of no return.
         - The repair playbook refuses a misspelt ``rollout_*`` variable, as the others do.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -16,6 +15,8 @@ NO_GROUP = "none"
 # These state the goal for the whole cloud, so hosts may not disagree on them.
 CLOUD_WIDE = ("release", "addon_state", "hold", "allow_downtime", "allow_untested_release")
 POSITIVE = ("drain_timeout", "start_timeout")
+# The add-on refuses more, and would do so only after the point of no return.
+LONGEST_PAUSE = 3600
 PATHS = ("dump_dir", "drop_in_dir", "addon_root", "haproxy_socket", "venv_root", "venv_link", "package_root")
 WANTED = {
     "bool": "true or false",
@@ -111,8 +112,8 @@ def _check_ranges(settings: Json) -> None:
         if not settings[name].startswith("/"):
             raise RolloutError(f"{PREFIX}{name} is {settings[name]!r}. Give it an absolute path.")
         settings[name] = settings[name].rstrip("/")
-    if not 0 <= settings["migration_pause"] < math.inf:
-        raise RolloutError(f"{PREFIX}migration_pause is {settings['migration_pause']}. Give it seconds, 0 or more.")
+    if not 0 <= (pause := settings["migration_pause"]) <= LONGEST_PAUSE:
+        raise RolloutError(f"{PREFIX}migration_pause is {pause}. Give it seconds, from 0 to {LONGEST_PAUSE}.")
     for name in ("units", "containers"):
         if unknown := set(settings[name]) - set(KINDS):
             raise RolloutError(f"{PREFIX}{name} names {', '.join(sorted(unknown))}. Its keys are {', '.join(KINDS)}.")

@@ -57,7 +57,7 @@ argument_specs:
       rollout_migration_pause:
         type: float
         default: 0
-        description: Seconds to rest between batches of the add-on's online migration.
+        description: Seconds to rest between batches of the add-on's online migration, up to 3600.
       rollout_canary_volume_type:
         type: str
         description: The canary's volume type. Unset, the default type is used.

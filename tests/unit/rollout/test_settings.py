@@ -46,7 +46,7 @@ def test_values_as_people_type_them(options, name, typed, value):
         ("image_tag", 18.10, "drops any zero.*Quote it"),
         ("drain_timeout", True, "not a switch. Give it a number"),
         ("addon_state", False, "present or absent"),
-        ("migration_pause", "nan", "0 or more"),
+        *(("migration_pause", typed, "from 0 to 3600") for typed in ("nan", -1, 3601)),
         ("dump_dir", "/dumps # kept a week", "comment"),
         ("dump_dir", ["/a", "/b"], "one value"),
         ("give_up", "[a,", "open bracket"),
@@ -76,9 +76,9 @@ def test_bad_values_are_named(options, name, typed, words):
         ("rollout_repair_minage", "rollout_repair_min_age"),
     ],
 )
-def test_a_misspelt_name_is_met_with_the_right_one(options, typed, meant):
+def test_a_misspelt_name_is_met_with_the_right_one(typed, meant):
     with pytest.raises(RolloutError, match=rf"no variable {typed}\. Did you mean {meant}\?"):
-        _typed.check_names([typed], {**options, **_role_files.options("repair")})
+        _typed.check_names([typed], _role_files.every_option())
 
 
 def test_other_roles_variables_are_left_alone():
