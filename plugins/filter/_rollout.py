@@ -13,9 +13,8 @@ from ..plugin_utils._door import plain, surveyed_cloud
 
 def play_hosts(groups: Mapping[str, list[str]], variables: Mapping[str, object]) -> list[str]:
     """Cinder hosts come first, so that `run_once` lands on one. With no host at all, the play still runs, to say so."""
-    return list(dict.fromkeys(host for hosts in _settings.fleet(groups, variables).values() for host in hosts)) or [
-        "localhost"
-    ]
+    everyone = (host for hosts in _settings.fleet(groups, variables).values() for host in hosts)
+    return list(dict.fromkeys(everyone)) or ["localhost"]
 
 
 def plan(context: Json, hostvars: Mapping[str, Json], api: Json, misfits: list[str] | None) -> Json:
@@ -34,9 +33,8 @@ def wave_results(hosts: list[str], hostvars: Mapping[str, Json], registers: list
         results = [(host, hostvars[host].get(register, {})) for host in hosts]
         events = {host: plain(result["events"]) for host, result in results if "events" in result}
         failed = any(result.get("has_failure") for _host, result in results)
-        waves += (
-            [{"put_back": register == "_rollout_put_back", "hosts": events, "has_failure": failed}] if events else []
-        )
+        if events:
+            waves.append({"put_back": register == "_rollout_put_back", "hosts": events, "has_failure": failed})
     return waves
 
 

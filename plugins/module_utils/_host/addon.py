@@ -6,13 +6,12 @@ import shutil
 from pathlib import Path
 
 from .._common import Json, RolloutError
-from .._inside.addon import PACKAGE, unpack
+from .._inside.addon import PACKAGE, PATH_FILE, unpack
 from . import agent as agents
 from .files import put
 from .site import Site
 
 HEADER = "# Written by rollout.cinder for add-on build {build}. To remove it, set rollout_addon_state: absent.\n"
-PATH_FILE = "cinder-backup-status.pth"
 # At the front, so that it hides the stand-in.
 PATH_ENTRY = "import sys; sys.path.insert(0, {directory!r})\n"
 STAND_IN_FILE = "cinder_backup_status.py"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import cast
 
 from .._common import Json, RolloutError, last_lines
-from .._inside.addon import PACKAGE
+from .._inside.addon import PACKAGE, PATH_FILE
 from . import addon, files
 from .agent import Agent
 from .site import Site
@@ -99,7 +99,7 @@ def _carry_over(site: Site, build: str) -> str:
         "code": str(code),
         "user": site.user,
         "entry": addon.path_entry(site, build),
-        "path_file": addon.PATH_FILE,
+        "path_file": PATH_FILE,
     }
     return CARRY_OVER.format(**{name: shlex.quote(word) for name, word in words.items()})
 

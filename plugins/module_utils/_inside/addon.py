@@ -14,6 +14,7 @@ from pathlib import Path
 from .._common import Json
 
 PACKAGE = "cinder_backup_status"
+PATH_FILE = "cinder-backup-status.pth"
 
 
 def unpack(files: dict[str, str], directory: Path) -> None:

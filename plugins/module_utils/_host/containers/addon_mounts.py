@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path, PurePosixPath
 
 from ..._common import Json
+from ..._inside.addon import PATH_FILE
 from . import settings
 
 # Under rollout_addon_root, with a directory for each build.
 FOR_CONTAINERS = ".containers"
-PATH_FILE = "cinder-backup-status.pth"
 DROP_INS = "conf.d"
 
 

@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..._common import Json, RolloutError, last_lines, scrub
+from ..._common import Json, RolloutError, last_lines
 
 ABSENT = re.compile(r"no such (container|image|object)|image not known", re.IGNORECASE)
 
@@ -43,7 +43,7 @@ class Engine:
 
     def _failure(self, args: tuple[str, ...], output: str) -> RolloutError:
         return RolloutError(
-            f"`{self.program} {args[0]}` failed. Fix what it reports, then run again.\n{scrub(last_lines(output))}"
+            f"`{self.program} {args[0]}` failed. Fix what it reports, then run again.\n{last_lines(output)}"
         )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from ..._common import Json, RolloutError
+from ..._inside.addon import PATH_FILE
 from .. import addon
 from ..agent import Agent
 from ..files import put
@@ -38,7 +39,7 @@ def activate(site: Site, _agent: Agent, location: str, build: str | None) -> Jso
     store = cast(Images, site.store)
     if not store.describe(location):
         raise RolloutError(f"One of {', '.join(store.references(location))} is gone. Pull it again, then run again.")
-    path_file = Path(site.addon_root, addon_mounts.FOR_CONTAINERS, build or "", addon_mounts.PATH_FILE)
+    path_file = Path(site.addon_root, addon_mounts.FOR_CONTAINERS, build or "", PATH_FILE)
     # An engine makes up a directory for a missing source, and the container then takes no file in its place.
     made_up = path_file.is_dir()
 

@@ -2,42 +2,24 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..._common import Json, RolloutError
-from .. import installs, processes, units
-from ..containers import addon_mounts, configuration, replacements, settings
+from .. import processes, units
+from ..containers import addon_mounts, configuration, one_off, replacements, settings
 from ..containers.engine import Engine, split_reference
-from ..files import put
 from .base import Obstacle, Store, config_flags
 
 STARTS_A_CONTAINER = re.compile(r"argv\[\]=(\S*(?:docker|podman)) (?:container )?start (?:-\S+ )*([\w.-]+)")
 TAG = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 INITS = ("dumb-init", "tini", "catatonit", "docker-init", "podman-init")
 DEFAULT_CONFIG = ["--config-file", "/etc/cinder/cinder.conf"]
-# What each image holds, by its id. Asking takes a container.
-KNOWN_IMAGES = Path("/run/rollout-cinder-images")
-SHOW_CINDER = """
-import importlib.util, json, pathlib
-packages = pathlib.Path(importlib.util.find_spec("cinder").origin).resolve().parents[1]
-patterns = "cinder-*/METADATA cinder-*/PKG-INFO cinder/*/rpcapi.py cinder/objects/base.py cinder/db/migrations/*/*.py"
-patterns += " cinder/cmd/manage.py"
-files = [file for pattern in patterns.split() for file in packages.glob(pattern)]
-print(json.dumps([str(packages), {str(file.relative_to(packages)): file.read_text("utf-8") for file in files}]))
-"""
-# The helper's answers hold the database's password, so the engine must not log them.
-ONE_OFF = ("run", "--rm", "--pull=never", "--log-driver=none", "--user=0", "--security-opt=label=disable")
-KOLLA_PRELUDE = 'kolla_set_configs >&2 && kolla_copy_cacerts >&2 && exec "$@"'
-# A log file would go with the container.
-LOG_TO_OUTPUT = ("--env=OS_DEFAULT__LOG_FILE=/dev/null", "--env=OS_DEFAULT__USE_STDERR=true")
 # The pipe lets a user other than root open /dev/stdin.
 DUMP = 'cat | "$(command -v mariadb-dump || echo mysqldump)" "$@"'
 
@@ -83,17 +65,7 @@ class Images(Store):
         return sorted({self.reference(kind, location) for kind in self.site.units})
 
     def contents(self, image: str) -> Json:
-        """What installs.describe says of the Cinder in an image, and the directory of `packages` that it is in."""
-        identity = (self._image(image) or {})["Id"]
-        known = KNOWN_IMAGES / f"{identity}.json"
-        if not known.exists():
-            shown = self.engine(*ONE_OFF, "--network=none", "--entrypoint=python3", identity, "-c", SHOW_CINDER)
-            packages, texts = json.loads(shown)
-            with tempfile.TemporaryDirectory() as copy:
-                for name, text in texts.items():
-                    put(Path(copy, name), text)
-                put(known, json.dumps({**(installs.describe(Path(copy), image) or {}), "packages": packages}))
-        return dict(json.loads(known.read_text(encoding="utf-8")))
+        return one_off.contents(self.engine, (self._image(image) or {})["Id"])
 
     def environment_flag(self, container: Json) -> str:
         """The container's own variables, through a file in memory: a command line would show them to others."""
@@ -127,23 +99,16 @@ class Images(Store):
         return {**found[references[0]], "location": location}
 
     def argv(self, program: str, location: str) -> list[str]:
-        """A container of its own, which outlives the services' restarts and can write nothing on the host."""
         kind = self.site.first_kind
         container, reference = self.next(kind), self.reference(kind, location)
-        script = KOLLA_PRELUDE if configuration.kolla_manifest(container) else 'exec "$@"'
-        return [
-            *(self.engine.program, *ONE_OFF, "--interactive", f"--network={container['HostConfig']['NetworkMode']}"),
-            *(self.environment_flag(container), *LOG_TO_OUTPUT),
-            *(f"--volume={source}:{place}:ro" for place, source in self._configuration_mounts(container).items()),
-            *("--entrypoint=sh", reference, "-c", script, "sh", "python3" if program == "python" else program),
-        ]
+        environment, mounts = self.environment_flag(container), self._configuration_mounts(container)
+        return [self.engine.program, *one_off.beside(container, reference, program, environment, mounts)]
 
     def spawn(self, argv: list[str], **streams: Any) -> subprocess.Popen[Any]:
         return subprocess.Popen(argv, cwd="/", **streams)
 
     def compile(self, directory: Path, final: Path, location: str) -> None:
-        flags = (*ONE_OFF, "--network=none", f"--volume={directory}:{final}", "--entrypoint=python3")
-        self.engine(*flags, self.reference(self.site.first_kind, location), "-m", "compileall", "-q", str(final))
+        one_off.byte_compile(self.engine, self.reference(self.site.first_kind, location), directory, final)
 
     def config_args(self, kind: str) -> list[str]:
         """Each service has its own file at the same path, so one-off containers get them at the host's paths."""
