@@ -50,4 +50,6 @@ def play(name: str) -> str:
 def enlarge_database() -> None:
     """MariaDB's default of 128 MB is no setting for a cloud of this size."""
     settings = "[mysqld]\ninnodb_buffer_pool_size = 2G\ninnodb_log_file_size = 1G\n"
+    # Writing part of a page of the redo log makes the kernel read that page first, while every commit waits.
+    settings += "innodb_log_write_ahead_size = 4096\n"
     on_host("infra", "cat > /etc/mysql/mariadb.conf.d/99-bench.cnf && systemctl restart mariadb", settings)
