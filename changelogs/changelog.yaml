@@ -17,8 +17,8 @@ releases:
           OpenStack-Ansible.
       minor_changes:
         - The upgrade is faster. All kinds of service share the same waves, and a busy one no longer holds up the rest.
-        - With the add-on, ``backup_status_info`` lists across projects many times faster, through the new
-          ``GET /v3/os-backup-status``.
+        - With the add-on, ``backup_status_info`` and ``openstack volume backup status list`` list across projects
+          many times faster, through the new ``GET /v3/os-backup-status``.
         - An API is drained in every HAProxy backend that leads to it. Other load balancers are driven by
           ``rollout_balancer_drain_tasks`` and ``rollout_balancer_restore_tasks``.
         - A run writes the settings that make the add-on permanent for Kolla-Ansible and OpenStack-Ansible.

@@ -44,11 +44,9 @@ class ListBackupStatus(command.Lister):
         return parser
 
     def take_action(self, parsed_args: Namespace) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
-        filters = {
-            "all_tenants": parsed_args.all_projects or None,
-            "backup_status": ",".join(parsed_args.backup_status or ()) or None,
-        }
-        return list(COLUMNS.values()), [[volume[key] for key in COLUMNS] for volume in _client(self).volumes(filters)]
+        wanted = ",".join(parsed_args.backup_status or ()) or None
+        volumes = _client(self).volumes(wanted, all_projects=parsed_args.all_projects)
+        return list(COLUMNS.values()), [[volume[key] for key in COLUMNS] for volume in volumes]
 
 
 class ShowBackupStatus(command.ShowOne):
