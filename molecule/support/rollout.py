@@ -43,6 +43,7 @@ class Playbook:
         self._log = self._directory / "output.txt"
         environment = {key: value for key, value in os.environ.items() if not key.startswith("ANSIBLE_")}
         environment["ANSIBLE_COLLECTIONS_PATH"] = str(collection / "collections")
+        environment["ANSIBLE_LOG_PATH"] = str(self._directory / "timed.log")  # shows where a slow run spent its time
         inventory = [] if "-i" in options else ["-i", str(paths.ACCESS / "inventory.yml")]
         extra = [word for key, value in variables.items() for word in ("-e", f"rollout_{key}={value}")]
         argv = [str(TOOLS / "ansible-playbook"), f"rollout.cinder.{name}", *inventory, *options, *extra]
