@@ -17,6 +17,7 @@ UNUSED = paths.STATE / "bench-unused"
 
 def up(source: int, target: int, *, hosts: int = 3, prestaged: bool = True) -> None:
     lab("up", f"--from={source}", f"--to={target}", f"--hosts={hosts}", f"--prestaged={'yes' if prestaged else 'no'}")
+    os.sync()  # or the disk would still be writing the new lab out during the measurement
 
 
 def down() -> None:

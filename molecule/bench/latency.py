@@ -51,8 +51,8 @@ def measure(repeats: int) -> Iterator[Figure]:
         volumes = [Cloud().create_volume() for _ in range(2)]
         with _side(repeat, volumes[0], addon=True) as extended, _side(repeat, volumes[1], addon=False) as stock:
             for name, (request, turns) in REQUESTS.items():
-                # The first two warm the caches.
-                pairs[name] += [_pair(request, extended, stock, turn) for turn in range(-2, turns)][2:]
+                _pair(request, extended, stock)  # warms the caches
+                pairs[name] += [_pair(request, extended, stock) for _ in range(turns)]
             if not repeat:
                 queries = Figure(
                     "The listing's SQL", "queries", [_queries(extended)], [_queries(stock)], "stock", cost=1
@@ -64,9 +64,10 @@ def measure(repeats: int) -> Iterator[Figure]:
     seed.clear()
 
 
-def _pair(request: Callable[[Side], float], extended: Side, stock: Side, turn: int) -> list[float]:
-    order = -1 if turn % 2 else 1
-    return [1000 * request(side) for side in (extended, stock)[::order]][::order]
+def _pair(request: Callable[[Side], float], extended: Side, stock: Side) -> list[float]:
+    """Each side's mean milliseconds over both orders: a request is slower after the other side's than after its own."""
+    first, second, third, fourth = (1000 * request(side) for side in (extended, stock, stock, extended))
+    return [(first + fourth) / 2, (second + third) / 2]
 
 
 def _show(side: Side) -> float:
@@ -88,7 +89,7 @@ def _attach(side: Side) -> float:
 
 
 # Each request, and its pairs in one repeat.
-REQUESTS = {"Show": (_show, 150), f"List-detail of {LISTED:,}": (_list, 7), "Attach and complete": (_attach, 25)}
+REQUESTS = {"Show": (_show, 75), f"List-detail of {LISTED:,}": (_list, 4), "Attach and complete": (_attach, 15)}
 
 
 def _queries(side: Side) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import random
 import re
 import shutil
@@ -47,6 +48,7 @@ def measure(repeats: int) -> Iterator[Figure]:
     runs, idiom = [], _idiom(repeats)
     for _ in range(repeats):
         seed.mark(ROWS, EVERY)
+        os.sync()  # The seeding's writes would hold up the database's.
         with _renames() as writes:
             seconds, run = timed(_command, "migrate")
         assert (run["done"], run["remaining"], _split()) == (TO_SPLIT, 0, TO_SPLIT), run
