@@ -1,4 +1,8 @@
 ---
+- name: Begin the step
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: begin_step}
+  vars: {_rollout_step: online_migration}
+
 - name: Run Cinder's online migrations
   rollout.cinder._on_host:
     do: manage

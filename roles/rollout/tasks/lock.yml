@@ -1,7 +1,4 @@
 ---
-- name: Refuse before taking the lock
-  ansible.builtin.import_tasks: refuse.yml
-
 - name: Take the lock
   rollout.cinder._on_host:
     do: lock
@@ -12,3 +9,6 @@
 
 - name: Survey again, now that no other run can change the cloud
   ansible.builtin.import_tasks: survey.yml
+
+- name: Refuse what that survey found
+  ansible.builtin.import_tasks: refuse.yml

@@ -1,4 +1,8 @@
 ---
+- name: Begin the step
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: begin_step}
+  vars: {_rollout_step: schema_contract}
+
 - name: Fold back what the last API requests split
   rollout.cinder._on_host:
     do: addon

@@ -1,4 +1,8 @@
 ---
+- name: Begin the step
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: begin_step}
+  vars: {_rollout_step: stage}
+
 - name: Stage the release
   ansible.builtin.include_role:
     name: rollout.cinder.rollout

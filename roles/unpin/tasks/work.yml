@@ -1,4 +1,8 @@
 ---
+- name: Begin the step
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: begin_step}
+  vars: {_rollout_step: unpin}
+
 - name: Lift the pins
   rollout.cinder._on_host:
     do: unpin
@@ -21,6 +25,7 @@
   ansible.builtin.include_role: {name: rollout.cinder.rollout, tasks_from: waves}
   vars:
     _rollout_rolling: "{{ _rollout_plan.steps.unpin.waves }}"
+  when: _rollout_plan.steps.unpin.waves | length > 0
 
 - name: Open the gate
   rollout.cinder._on_host:

@@ -1,4 +1,8 @@
 ---
+- name: Begin the step
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: begin_step}
+  vars: {_rollout_step: verify}
+
 - name: Create and delete a canary volume
   rollout.cinder._canary:
     settings: "{{ _rollout_own }}"
