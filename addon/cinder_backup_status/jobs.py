@@ -12,7 +12,7 @@ from typing import Any
 from cinder import exception, objects
 from cinder.message import message_field
 
-from cinder_backup_status import model, options, rules, scope, store
+from cinder_backup_status import drivers, model, options, rules, scope, store
 from cinder_backup_status.volumes import Stock
 
 LOG = logging.getLogger(__name__)
@@ -119,12 +119,6 @@ def schedule_backup(stock: Stock, self: Any, context: Any, backup: Any) -> Any:
 # cinder-volume
 
 
-def rules_for(driver: Any) -> rules.Driver:
-    lineage = type(driver).__mro__
-    chooses_device = sum("get_backup_device" in vars(each) for each in lineage) != 1
-    return rules.driver_rules((each.__name__ for each in lineage), chooses_device)
-
-
 def get_backup_device(stock: Stock, self: Any, ctxt: Any, backup: Any, *args: Any, **kwargs: Any) -> Any:
     """Stock Cinder tells nobody if this fails."""
     job = Job.of_backup(backup)
@@ -142,9 +136,9 @@ def get_backup_device(stock: Stock, self: Any, ctxt: Any, backup: Any, *args: An
         )
         raise
     if backup.get("temp_volume_id"):
-        job.loosen(rules.NOTHING)
+        job.loosen(drivers.rules_for(self.driver).over_clone)
     elif backup.get("temp_snapshot_id"):
-        job.loosen(rules_for(self.driver).over_snapshot)
+        job.loosen(drivers.rules_for(self.driver).over_snapshot)
     return device
 
 

@@ -12,7 +12,7 @@ from cinder import context as cinder_context
 from cinder import exception, objects
 from cinder.backup import rpcapi as backup_rpcapi
 
-from cinder_backup_status import jobs, model, rules, scope, store
+from cinder_backup_status import drivers, jobs, model, rules, scope, store
 from cinder_backup_status.options import CONF
 from cinder_backup_status.volumes import Stock
 
@@ -43,7 +43,7 @@ def service_save(stock: Stock, self: Any, *args: Any, **kwargs: Any) -> Any:
     manager = MANAGERS.get((self.get("binary"), self.get("host")))
     if manager is not None:
         self.updated_at = now = store.now()
-        before_copy = jobs.rules_for(manager.driver).before_copy if self.binary == "cinder-volume" else None
+        before_copy = drivers.rules_for(manager.driver).before_copy if self.binary == "cinder-volume" else None
         store.leave_mark(model.engine(), self.id, now, before_copy)
     return stock(self, *args, **kwargs)
 

@@ -31,28 +31,6 @@ EXTEND = "extend"
 ALLOWED_BY: dict[str | None, tuple[str, ...]] = {ATTACH: (SIZE, NOTHING), EXTEND: (NOTHING,), None: ()}
 
 
-class Driver(NamedTuple):
-    """What a backup holds of an in-use volume, at each stage, on one kind of volume driver."""
-
-    before_copy: str = SIZE
-    over_snapshot: str = NOTHING
-
-
-# By the name of any class that the driver inherits from.
-DRIVERS = {
-    # Cloning goes through a snapshot that Nova takes on the one attachment.
-    "RemoteFSDriver": Driver(before_copy=VOLUME),
-    # Makes no copy: the backup connects to the volume itself.
-    "TatlinCommonVolumeDriver": Driver(before_copy=VOLUME),
-    # LVM cannot resize an active origin that has a snapshot.
-    "LVMVolumeDriver": Driver(over_snapshot=SIZE),
-    # Chooses its own device, but the Ceph backup driver reads a snapshot of it.
-    "RBDDriver": Driver(),
-}
-# Any other driver that chooses the backup's device in its own way.
-UNKNOWN_DRIVER = Driver(before_copy=VOLUME, over_snapshot=SIZE)
-
-
 class Refused(Exception):
     """The row's state does not allow the event."""
 
@@ -95,11 +73,6 @@ class Form(NamedTuple):
 
     split: bool
     before_copy: str = SIZE
-
-
-def driver_rules(lineage: Iterable[str], chooses_device: bool) -> Driver:
-    known = (DRIVERS[name] for name in lineage if name in DRIVERS)
-    return next(known, UNKNOWN_DRIVER if chooses_device else Driver())
 
 
 # Views. views.py says the same in SQL.

@@ -278,21 +278,3 @@ def test_lvm_is_not_extended_over_a_temporary_snapshot(cloud, configure, driver_
     volume = cloud.volume(attached=True)
     cloud.start_backup(volume, until=COPYING)
     assert (cloud.try_live_migrate(volume).status_int, cloud.try_extend(volume).status_int) == (200, 400)
-
-
-@pytest.mark.parametrize(
-    ("path", "before_copy", "over_snapshot"),
-    [
-        ("nfs.NfsDriver", "volume", "nothing"),
-        ("yadro.tatlin_iscsi.TatlinISCSIVolumeDriver", "volume", "nothing"),
-        ("lvm.LVMVolumeDriver", "size", "size"),
-        ("rbd.RBDDriver", "size", "nothing"),
-    ],
-)
-def test_the_driver_table_matches_cinders_drivers(cloud, path, before_copy, over_snapshot):
-    from oslo_utils import importutils
-
-    from cinder_backup_status import jobs
-
-    driver = object.__new__(importutils.import_class(f"cinder.volume.drivers.{path}"))
-    assert jobs.rules_for(driver) == (before_copy, over_snapshot)

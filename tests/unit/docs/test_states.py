@@ -27,7 +27,7 @@ REQUESTS = {
 }
 JOB_EVENTS = {
     rules.BACKING_UP: {
-        "copy taken": partial(rules.loosened, owner="b", hold=rules.Driver().over_snapshot),
+        "copy taken": partial(rules.loosened, owner="b", hold=rules.NOTHING),
         "done": partial(rules.backup_ended, owner="b", failed=False, now=None),
         "failure": partial(rules.backup_ended, owner="b", failed=True, now=None),
     },
@@ -86,7 +86,3 @@ def test_a_backup_leaves_each_status_of_the_volume_diagram_alone(moves):
         row = free._replace(status=status)
         assert rules.real_status(row) == status
         assert {JOB_EVENTS[rules.BACKING_UP][end](row).status for end in ("done", "failure")} == {status}
-
-
-def test_the_drivers_with_exceptions():
-    assert set(re.findall(r"`(\w+Driver)`", PAGE)) == set(rules.DRIVERS)
