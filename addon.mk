@@ -5,8 +5,12 @@ ADDON_QUICK_RELEASES ?= 25 29
 ADDON_SUITE_RELEASE ?= 29
 addon_python = $(CURDIR)/.venv/cinder-$(1)/bin/python
 addon_venv = .venv/cinder-$(1)/.ready
+# Where the tools that only read Cinder find each release. Name another directory to use environments that exist.
+CINDERS ?= .venv
+cinders = $(ADDON_RELEASES:%=$(CINDERS)/cinder-%)
 
 .PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-mariadb
+.PHONY: fingerprints check-fingerprints
 .PRECIOUS: $(call addon_venv,%)
 
 addon-check: setup
@@ -15,7 +19,7 @@ addon-check: setup
 addon-test: setup
 	$(MAKE) --jobs=2 --output-sync $(ADDON_QUICK_RELEASES:%=addon-test-on-%)
 
-addon-test-all: addon-check $(ADDON_RELEASES:%=addon-test-on-%) addon-test-mariadb addon-test-cinder
+addon-test-all: addon-check check-fingerprints $(ADDON_RELEASES:%=addon-test-on-%) addon-test-mariadb addon-test-cinder
 
 addon-test-on-%: $(call addon_venv,%)
 	cd addon && $(call addon_python,$*) -m pytest -q tests/in_cinder
@@ -27,6 +31,12 @@ addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb
 
 addon-test-cinder: $(call addon_venv,$(ADDON_SUITE_RELEASE))
 	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m cinder_suite
+
+fingerprints: setup $(cinders:%=%/.ready)
+	python tools/fingerprints.py $(cinders)
+
+check-fingerprints: setup $(cinders:%=%/.ready)
+	python tools/fingerprints.py --check $(cinders)
 
 # The server's programs alone: these packages start no service.
 addon-mariadb:

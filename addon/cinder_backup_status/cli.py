@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from cinder_backup_status import Error
+from cinder_backup_status.fit import untested
 
 LOG = logging.getLogger(__name__)
 
@@ -65,7 +66,8 @@ def fit() -> tuple[dict[str, Any], int]:
         problems = [f"Cinder cannot be imported ({error}). Run this with the Python that runs Cinder."]
     else:
         problems = hooks.problems(hooks.HOOKS)
-    return {"fits": not problems, "problems": problems}, 2 if problems else 0
+    changes = [] if problems else untested()
+    return {"fits": not problems, "problems": problems, "untested": changes}, 2 if problems else 0
 
 
 def on_database(config: list[str], command: str, verb: str | None = None, **options: Any) -> tuple[dict[str, Any], int]:

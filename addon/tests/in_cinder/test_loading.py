@@ -52,7 +52,7 @@ except Error as error:
 def test_fit_names_what_has_changed_and_a_misfit_does_not_load():
     result = run(sys.executable, "-c", CHANGED_CINDERS)
     stock, held, own_field, changed, loading = map(json.loads, result.stdout.splitlines())
-    assert stock == [{"fits": True, "problems": []}, 0]
+    assert stock == [{"fits": True, "problems": [], "untested": []}, 0]
     assert cinder_backup_status.__file__ not in held
     assert (own_field[1], "a backup_status of its own" in own_field[0]["problems"][0]) == (2, True)
     signature, behaviour, missing = changed[0]["problems"]

@@ -80,9 +80,10 @@ def call(site: Site, agent: agents.Agent, args: list[str]) -> Json:
 
 
 def fit(site: Site, _agent: agents.Agent, location: str) -> Json:
-    """Why the add-on cannot be loaded into the Cinder at a location."""
+    """Why the add-on cannot be loaded into the Cinder at a location, and what there it has not been tested with."""
     with agents.started(site, location) as agent:
-        return {"misfits": call(site, agent, ["fit"])["problems"]}
+        answer = call(site, agent, ["fit"])
+    return {"misfits": answer["problems"], "untested": answer["untested"]}
 
 
 def command(site: Site, agent: agents.Agent, args: list[str]) -> Json:
