@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Callable
 
-from ..module_utils._common import Json, describe_jobs, duration, lock_refusal, some
+from ..module_utils._common import Json, describe_jobs, duration, jobs_of, lock_refusal, some
 from . import _balancers
+from ._cloud import Service
 from ._finding import Finding, Findings, fail, warn
 from ._goal import Goal
 from ._host_checks import disk, drop_in, layout
@@ -53,6 +54,8 @@ def services(goal: Goal, _steps: Json) -> Findings:
         seen = service.seen
         if not seen["exists"]:
             yield fail(f"{service.host} has no unit {seen['unit']}.", "Correct the inventory group, or rollout_units.")
+        elif not service.alive and seen["running"] and service.kind != "api":
+            yield _silent(goal, service)
         elif not service.alive and not goal.journey:
             remedy = "Repair it, or take it out of the inventory and the services table."
             if service.kind == "api" and seen["running"]:
@@ -82,6 +85,18 @@ def services(goal: Goal, _steps: Json) -> Findings:
                 f"{name} {state}, and is not in the inventory. It would hold the old versions, even if disabled.",
                 f"Add its host to the group {group} or, if it is gone for good, run `{remove}`.",
             )
+
+
+def _silent(goal: Goal, service: Service) -> Finding:
+    """Its process runs, but sends no heartbeat. A stock backup service sends none while it writes a chunk."""
+    silence = duration(max(row["silent_for"] for row in service.rows))
+    state = f"{service.name} is running, but has sent no heartbeat for {silence}"
+    if work := jobs_of(service.kind, service.seen["row_hosts"], goal.cloud.database["jobs"], []):
+        return warn(f"{state}. It may be busy with {describe_jobs(work)}.", "Leave it running: the run waits for jobs.")
+    return (warn if goal.journey else fail)(
+        f"{state}.",
+        "Read its log. It may be cut off from the database, or busy with a job that was reset, which a restart loses.",
+    )
 
 
 def redundancy(goal: Goal, steps: Json) -> Findings:
@@ -122,10 +137,12 @@ def jobs(goal: Goal, _steps: Json) -> Findings:
         elif job["age"] > goal.settings["drain_timeout"]:
             slow.append(job)
     if stranded:
+        ids = ",".join(job["id"] for job in stranded[:50])
+        backups = ",".join(job["id"] for job in stranded[:50] if job["resource"] == "backup")
+        how = f" (for backups, the repair playbook with -e rollout_repair_abandon={backups})" if backups else ""
         yield fail(
             f"No running process can have begun these, so they would block the drain: {describe_jobs(stranded)}.",
-            "Reset them (the repair playbook does, for backups), "
-            f"or pass -e rollout_give_up={','.join(job['id'] for job in stranded[:50])}",
+            f"Reset them{how}, or pass -e rollout_give_up={ids}",
         )
     if slow:
         yield warn(

@@ -26,7 +26,7 @@ def test_a_healthy_cloud_passes(world):
     ("spoil", "level", "words"),
     [
         (lambda w: w.seen("volume", "c2").update(running=False), "fail", "cinder-volume on c2 is down"),
-        (lambda w: w.row("backup", "c2").update(silent_for=61), "fail", "cinder-backup on c2 is down"),
+        (lambda w: w.row("backup", "c2").update(silent_for=61), "fail", "on c2 is running, but has sent no heartbeat"),
         (lambda w: w.seen("backup", "c2").update(exists=False), "fail", "rollout_units"),
         (lambda w: w.add_row("volume", "old@b", disabled=1), "fail", "service remove cinder-volume old@b"),
         (lambda w: w.row("scheduler", "c2").update(objects=None), "fail", "has no version"),
@@ -42,6 +42,7 @@ def test_a_healthy_cloud_passes(world):
         (lambda w: w.balancer.clear(), "warn", "no haproxy group"),
         (lambda w: w.marks.update(lock=HOLDER), "fail", "night@shift"),
         (lambda w: w.jobs.append(job(9000)), "fail", "rollout_give_up=b1"),
+        (lambda w: w.jobs.append(job(9000)), "fail", "rollout_repair_abandon=b1"),
         (lambda w: w.jobs.append(job(9000, "deleting")), "warn", "may outlast the drain"),
         (lambda w: w.jobs.append(job(4000)), "warn", "may outlast the drain"),
         (lambda w: w.add_row("volume", PIN_HOST), "warn", "pin is left over"),
@@ -76,6 +77,16 @@ def test_hops(make_world, running, variables, level, words):
 def test_a_mixed_fleet_needs_a_named_release(world):
     world.seen("api", "c3").update(version="26.1.0", location="/r/26")
     assert "Set rollout_release to 26" in world.plan()["refusal"]
+
+
+def test_a_busy_service_is_not_called_down_and_is_drained(world):
+    world.row("backup", "c2").update(silent_for=400)
+    world.jobs.append(job(420))
+    plan = world.plan(release=26)
+    [(level, text)] = findings(plan)
+    assert (level, "busy with backup b1" in text, "Leave it running" in text) == ("warn", True, True)
+    orders = [order for wave in plan["steps"]["rolling_restart"]["waves"] for order in wave["hosts"].get("c2", ())]
+    assert [order["drain"] for order in orders if order["kind"] == "backup"] == [True]
 
 
 def test_a_job_given_up_is_no_obstacle(world):
