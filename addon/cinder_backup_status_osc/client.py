@@ -31,13 +31,6 @@ class Client:
         found = self._block_storage.find_volume(name_or_id, ignore_missing=False, all_projects=True)
         return self._get(f"/volumes/{found.id}")["volume"]
 
-    def is_in_flight(self, backup_id: str) -> bool:
-        response = self._block_storage.get(f"/backups/{backup_id}")
-        if response.status_code == 404:
-            return False
-        raise_from_response(response)
-        return response.json()["backup"]["status"] in ("creating", "restoring")
-
     def act(self, volume_id: str, action: str, **arguments: Any) -> None:
         body = {action: arguments}
         raise_from_response(self._block_storage.post(f"/volumes/{volume_id}/action", json=body, headers=_headers()))

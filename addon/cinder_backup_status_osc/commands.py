@@ -29,6 +29,21 @@ def _client(running: command.Command) -> Client:
     return manager.backup_status
 
 
+def _refuse_if_risky(volume: dict[str, Any]) -> None:
+    current, owner = volume["backup_status"], volume["backup_status_owner"]
+    if volume.get("consumes_quota") is False:
+        raise CommandError("It is one of Cinder's temporary volumes. Leave it, or add --force.")
+    # The owner's status proves nothing: a backup that was reset or force-deleted can go on copying.
+    if current in ("backing-up", "restoring-backup"):
+        job = f"the job of backup {owner}" if owner else "its job"
+        raise CommandError(f"It is {current}, and {job} may still be running. Wait, or add --force if that is gone.")
+    if current == "error_restoring":
+        raise CommandError(
+            "A restore to it failed, so its data may be partial. "
+            "Delete it and restore the backup to a new volume, or add --force."
+        )
+
+
 class ListBackupStatus(command.Lister):
     """List volumes with their backup status"""
 
@@ -68,7 +83,9 @@ class _ChangeBackupStatus(command.Command):
         self.add_goal(parser)
         parser.add_argument("volumes", metavar="<volume>", nargs="+", help="Volumes to change (name or ID)")
         parser.add_argument("--expected", choices=[*BACKUP_STATUSES, NONE], help="Only if this is the value now")
-        parser.add_argument("--force", action="store_true", help="Even if a backup or restore in flight owns it")
+        parser.add_argument(
+            "--force", action="store_true", help="Even if a job may be at work on it, or its data may be partial"
+        )
         return parser
 
     def add_goal(self, parser: ArgumentParser) -> None:
@@ -87,16 +104,13 @@ class _ChangeBackupStatus(command.Command):
     def _change(self, reference: str, arguments: Namespace) -> None:
         client = _client(self)
         volume = client.volume(reference)
-        current, owner = volume["backup_status"], volume["backup_status_owner"]
+        current = volume["backup_status"]
         if current == arguments.backup_status:
             return
         if arguments.expected not in (None, current or NONE):
             raise CommandError(f"Its backup status is {current or NONE}, not the expected {arguments.expected}.")
         if not arguments.force:
-            if owner and client.is_in_flight(owner):
-                raise CommandError(f"Backup {owner} is in flight and owns it. Wait for it, or add --force.")
-            if volume.get("consumes_quota") is False:
-                raise CommandError("It is one of Cinder's temporary volumes. Leave it, or add --force.")
+            _refuse_if_risky(volume)
         if arguments.backup_status:
             client.act(volume["id"], "os-set_backup_status", backup_status=arguments.backup_status, expected=current)
         else:

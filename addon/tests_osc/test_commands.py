@@ -70,16 +70,26 @@ def test_set_expects_what_it_saw_and_skips_what_is_already_so():
     assert cloud.posts == [("/volumes/a/action", body)]
 
 
-@pytest.mark.parametrize("guarded", [{"owner": "job"}, {"consumes_quota": False}])
-def test_live_work_needs_force_and_does_not_stop_the_others(guarded):
-    cloud = BlockStorage(volume("a", "backing-up", **guarded), volume("b", "backing-up"))
+@pytest.mark.parametrize("backup", ["creating", "error", "available", "deleting"])
+@pytest.mark.parametrize(
+    "guarded",
+    [
+        volume("a", "backing-up", "job"),
+        volume("a", "backing-up"),
+        volume("a", "restoring-backup", "job"),
+        volume("a", "error_restoring", "job"),
+        volume("a", "error_backing-up", consumes_quota=False),
+    ],
+)
+def test_a_risky_change_needs_force_and_does_not_stop_the_others(guarded, backup):
+    cloud = BlockStorage(guarded, volume("b", "error_backing-up"), backup=backup)
     with pytest.raises(CommandError, match="1 of 2 volumes failed"):
         run(commands.UnsetBackupStatus, cloud, "a b")
     run(commands.UnsetBackupStatus, cloud, "--force a")
     assert [path for path, _ in cloud.posts] == ["/volumes/b/action", "/volumes/a/action"]
 
 
-def test_a_finished_owner_does_not_guard():
+def test_a_failed_backups_mark_is_cleared_without_force():
     cloud = BlockStorage(volume("a", "error_backing-up", "job"), backup="error")
     run(commands.UnsetBackupStatus, cloud, "a")
     assert cloud.posts == [("/volumes/a/action", {"os-unset_backup_status": {"expected": "error_backing-up"}})]

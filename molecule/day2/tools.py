@@ -40,6 +40,11 @@ def openstack(*arguments, cloud="lab", fails=False):
     return done.stderr if fails else done.stdout
 
 
+def service_state(cloud, host):
+    path = f"/os-services?binary=cinder-backup&host={host}"
+    return cloud.call("GET", path, version="volume 3.0")["services"][0]["state"]
+
+
 def wait_until(condition, what, timeout=120):
     deadline = time.monotonic() + timeout
     while not (value := condition()):

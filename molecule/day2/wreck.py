@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from day2.tools import wait_until
+from day2.tools import service_state, wait_until
 from support import Nova, on_host, sql, write_random
 
 HOSTS = ("cinder1", "cinder2", "cinder3")
@@ -26,7 +26,7 @@ class Wreck:
         self._send_work_to_the_lost_host()
 
     def start_healthy_jobs(self):
-        wait_until(lambda: self._lost_service_state() == "down", "the killed service reads down")
+        wait_until(lambda: service_state(self.cloud, LOST_HOST) == "down", "the killed service reads down")
         write_random(self.volumes["healthy_backup"], JOB_MEGABYTES)
         backup_id = self._back_up("healthy_backup", "cinder1")
         with self._disabled("cinder1"):
@@ -35,7 +35,7 @@ class Wreck:
 
     def bring_the_host_back(self):
         on_host(LOST_HOST, "systemctl start cinder-backup")
-        wait_until(lambda: self._lost_service_state() == "up", "the killed service is back")
+        wait_until(lambda: service_state(self.cloud, LOST_HOST) == "up", "the killed service is back")
 
     def _prepare(self):
         # A short file spares the time to read a whole gigabyte. The driver extends it again after each backup.
@@ -126,7 +126,3 @@ class Wreck:
         finally:
             for service in others:
                 self.cloud.call("PUT", "/os-services/enable", service)
-
-    def _lost_service_state(self):
-        path = f"/os-services?binary=cinder-backup&host={LOST_HOST}"
-        return self.cloud.call("GET", path, version="volume 3.0")["services"][0]["state"]

@@ -9,9 +9,9 @@ short_description: Set or clear the backup status of volumes
 version_added: 0.1.0
 description:
   - Sets or clears the backup status of one volume or thousands. Needs an administrator.
-  - Refuses a volume that a live backup or restore owns, and a backup's temporary clone.
+  - Without O(force), it refuses a volume that a backup or restore may still be at work on, one whose restore failed,
+    and a backup's temporary clone.
   - When some volumes fail, the others are still changed, and the task fails with a result for each.
-  - Clearing V(restoring-backup) or V(error_restoring) makes a volume usable whose data may be partial.
   - Works on stock Cinder too, through its single status. RV(limitations) then says what is missing.
 author: The rollout.cinder maintainers (!UNKNOWN)
 extends_documentation_fragment:
@@ -50,7 +50,9 @@ options:
     choices: [backing-up, error_backing-up, restoring-backup, error_restoring, none]
   force:
     description:
-      - Change a volume even if a live job owns it, or it is a temporary clone. That can ruin the job.
+      - Your word that no job is at work on these volumes. It is needed to change V(backing-up) or
+        V(restoring-backup), or a temporary clone, and ruins a job that is in fact running.
+      - Also change V(error_restoring), which makes a volume usable whose data may be partial.
       - On stock Cinder, also overwrite a status other than V(available) or V(in-use).
       - O(expected) still applies.
     type: bool

@@ -10,9 +10,10 @@ version_added: 0.1.0
 description:
   - Looks at every project's volumes, snapshots and backups together, explains what is stuck, and applies the safe
     fix. Needs an administrator.
-  - A job counts as dead only when its backup service is lost, or it is named in O(abandon). A running job and its
-    temporary clone are never touched, a half-restored volume never becomes usable, and nothing is deleted but a dead
-    backup's temporary copy, by Cinder itself.
+  - A job counts as dead only when you name it, its host or its volume, or when its own service has recorded its end.
+    A silent or removed service proves nothing, and neither does a backup that was reset or deleted.
+  - Any other job is left alone with its volume and temporary clone. A half-restored volume never becomes usable, and
+    nothing is deleted but a dead backup's temporary copy, by Cinder itself.
   - What the API cannot fix is reported with the remedy. The task fails only if a fix that it tried failed.
   - Works on stock Cinder too, through its single status. RV(limitations) then says what is missing.
 author: The rollout.cinder maintainers (!UNKNOWN)
@@ -31,9 +32,7 @@ options:
     type: list
     elements: str
   min_age:
-    description:
-      - Seconds that a state must have lasted, and a backup service must have been silent, before either counts as
-        stuck.
+    description: Seconds that a state must have lasted before it is reported or fixed, even on your word.
     type: int
     default: 300
   stalled_after:
@@ -42,15 +41,33 @@ options:
     default: 86400
   abandon:
     description:
-      - Ids of backups whose jobs you know to be dead though their service is up. O(min_age) still applies.
+      - Ids of backups whose jobs you know to be gone.
       - Abandoning a job that is in fact running ruins it.
     type: list
     elements: str
     default: []
+  abandon_hosts:
+    description:
+      - Hosts, as Cinder's service list names them, whose backup service you know to be stopped. All their jobs count
+        as dead.
+      - The task fails, before any change, if one of them reads up.
+    type: list
+    elements: str
+    default: []
+    version_added: 1.1.0
+  abandon_volumes:
+    description:
+      - Volumes, by id or name, on which you know that no job is at work, though they or their snapshots have a job's
+        status.
+      - The task fails, before any change, if a backup shows a job in flight on one of them.
+    type: list
+    elements: str
+    default: []
+    version_added: 1.1.0
   second_look_after:
     description:
       - Seconds between finding something stuck and looking again. Only what both looks agree on is fixed.
-      - Keep it above Cinder's C(report_interval), so that a service which lost its database can report again.
+      - Keep it above Cinder's C(report_interval), so that a service which is alive can report again.
     type: int
     default: 15
 """
@@ -62,7 +79,7 @@ EXAMPLES = r"""
   check_mode: true
   register: dry_run
 
-- name: Repair what has been stuck for an hour
+- name: Repair what is proven to have been stuck for an hour
   rollout.cinder.backup_status_repair:
     cloud: production
     min_age: 3600
@@ -93,6 +110,7 @@ findings:
     action: {description: "V(reset) if the module fixes it, V(manual) if you must, or V(none).", type: str}
     target: {description: "The status that a reset gives it, or null.", type: str}
     remedy: {description: "What is left for you to do, or null.", type: str}
+    command: {description: "The command that gives your word that its job is gone, or null.", type: str}
     applied: {description: Whether this run made the reset., type: bool}
     error: {description: "Why the reset failed, or null.", type: str}
 jobs:
@@ -123,7 +141,7 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._api.liveness import DEFAULT_MIN_AGE, DEFAULT_STALLED_AFTER, Patience
-from ..module_utils._api.repair import repair
+from ..module_utils._api.repair import DEFAULT_SECOND_LOOK_AFTER, Request, repair
 from ..module_utils._api.runner import CONNECTION, check_seconds, open_cinder, run
 
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -131,20 +149,26 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "min_age": {"type": "int", "default": DEFAULT_MIN_AGE},
     "stalled_after": {"type": "int", "default": DEFAULT_STALLED_AFTER},
     "abandon": {"type": "list", "elements": "str", "default": []},
-    "second_look_after": {"type": "int", "default": 15},
+    "abandon_hosts": {"type": "list", "elements": "str", "default": []},
+    "abandon_volumes": {"type": "list", "elements": "str", "default": []},
+    "second_look_after": {"type": "int", "default": DEFAULT_SECOND_LOOK_AFTER},
 }
 
 
 def apply(params: dict[str, Any], dry_run: bool) -> dict[str, Any]:
     check_seconds(params, "min_age", "stalled_after", "second_look_after")
-    abandon = frozenset(backup_id.strip().lower() for backup_id in params["abandon"])
-    return repair(
-        open_cinder(params),
-        Patience(params["min_age"], params["stalled_after"], abandon),
+    request = Request(
         volumes=params["volumes"],
+        patience=Patience(params["min_age"], params["stalled_after"]),
+        abandon=params["abandon"],
+        abandon_hosts=params["abandon_hosts"],
+        abandon_volumes=params["abandon_volumes"],
         second_look_after=params["second_look_after"],
-        dry_run=dry_run,
+        # As a dictionary, it holds secrets.
+        cloud=None if isinstance(params["cloud"], (dict, type(None))) else str(params["cloud"]),
+        clouds_file=params["clouds_file"],
     )
+    return repair(open_cinder(params), request, dry_run=dry_run)
 
 
 def main() -> None:

@@ -33,7 +33,7 @@
       tags: [clear]
       block:
         - name: Clear
-          rollout.cinder.backup_status: {volumes: "{{ volumes }}", state: absent}
+          rollout.cinder.backup_status: {volumes: "{{ volumes }}", state: absent, force: true}
           register: cleared
         - name: Count
           ansible.builtin.debug: {msg: "found: {{ cleared.volumes | selectattr('changed') | length }} :end"}

@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from day2.tools import module
+from day2.tools import module, wait_until
 from support import Nova, sql
 
 
@@ -11,11 +11,12 @@ def test_each_value_can_be_set_and_cleared_without_losing_the_status(cloud, new_
     Nova(cloud).attach(attached)
     both = {"volumes": [free, attached]}
     for value in ("backing-up", "error_backing-up", "restoring-backup", "error_restoring"):
-        assert module("backup_status", backup_status=value, **both)["changed"]
+        assert module("backup_status", backup_status=value, force=True, **both)["changed"]
         assert [backup_status(free), backup_status(attached)] == [value, value]
     assert not module("backup_status", backup_status="error_restoring", **both)["changed"]
 
-    cleared = module("backup_status", state="absent", expected="error_restoring", **both)
+    assert "may be partial" in module("backup_status", state="absent", fails=True, **both)["msg"]
+    cleared = module("backup_status", state="absent", expected="error_restoring", force=True, **both)
     assert cleared["diff"]["before"] == {free: "error_restoring", attached: "error_restoring"}
     assert "may be partial" in str(cleared["warnings"])
     assert (cleared["addon"], bool(cleared["limitations"])) == (addon, not addon)
@@ -60,7 +61,7 @@ def test_filters(new_volume, member):
     assert found(backup_status="error_backing-up", all_projects=True) == {mine, theirs}
     assert found(backup_status="none", all_projects=True) == {healthy}
     assert found(project="demo") == {theirs}
-    assert found(older_than=1, all_projects=True) == {mine, theirs}
+    wait_until(lambda: found(older_than=1, all_projects=True) == {mine, theirs}, "both are a second old", timeout=10)
     assert found(older_than=3600, all_projects=True) == set()
     assert found(cloud="lab-member", backup_status=["error_backing-up", "backing-up"]) == {theirs}
     assert found(cloud="lab-member", volumes=[mine, theirs]) == {theirs}

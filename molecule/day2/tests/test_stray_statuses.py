@@ -23,6 +23,8 @@ def test_the_status_comes_from_the_attachments(cloud, new_volume, addon, backup_
     assert {found["code"] for found in young["findings"] if found["id"] != failed} == {"too_recent"}
 
     assert module("backup_status_repair", min_age=0, **scope)["changed"]
+    assert backup_status(reserved) == "backing-up"
+    assert module("backup_status_repair", min_age=0, abandon_volumes=[reserved], **scope)["changed"]
     statuses = [cloud.volume(volume_id)["status"] for volume_id in scope["volumes"]]
     assert statuses == ["reserved", "in-use", "available", "available"]
     assert backup_status(reserved) is None

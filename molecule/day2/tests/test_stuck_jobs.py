@@ -7,7 +7,8 @@ import uuid
 import pytest
 
 from day2.tools import module, openstack, wait_until
-from support import ansible_playbook, checksum, sql
+from day2.wreck import LOST_HOST
+from support import ansible_playbook, checksum, sql, write_random
 
 IMPATIENT = {"min_age": 2, "second_look_after": 1}
 
@@ -26,10 +27,18 @@ def stored_states():
     return sql(" UNION ".join(f"SELECT id, status FROM {table}" for table in ("volumes", "snapshots", "backups")))
 
 
+def test_a_silent_host_is_only_reported(wreck):
+    before = stored_states()
+    result = repair(wreck)
+    assert {found["code"] for found in result["findings"]} == {"host_silent", "awaiting_device"}
+    assert not result["changed"]
+    assert stored_states() == before
+
+
 def test_the_dry_run_finds_every_stuck_state_and_changes_nothing(wreck):
     volumes, backups = wreck.volumes, wreck.backups
     before = stored_states()
-    result = repair(wreck, check_mode=True)
+    result = repair(wreck, check_mode=True, abandon_hosts=[LOST_HOST])
     assert {found["id"]: (found["code"], found["target"]) for found in result["findings"]} == {
         volumes["available"]: ("orphaned", "available"),
         backups["available"]: ("dead_backup", "error"),
@@ -54,14 +63,11 @@ def test_the_dry_run_finds_every_stuck_state_and_changes_nothing(wreck):
     assert stored_states() == before
 
 
-def test_by_default_a_host_that_only_just_went_down_is_given_time(wreck):
-    assert not module("backup_status_repair", volumes=list(wreck.volumes.values()))["changed"]
-
-
-def test_the_playbook_repairs_what_is_stuck(wreck, cloud, backup_status):
-    variables = ["-e", "rollout_repair_min_age=2 rollout_repair_second_look_after=1"]
-    output = ansible_playbook("rollout.cinder.repair", *variables).stdout
-    assert "the backup service on cinder3 has been silent" in output
+def test_the_printed_command_repairs_the_lost_hosts_jobs(wreck, cloud, backup_status):
+    report = ansible_playbook("rollout.cinder.repair", "--check", "-e", "rollout_repair_min_age=2").stdout
+    (command,) = set(re.findall(r"(?m)^ +ansible-playbook (.*abandon_hosts.*)$", report))
+    output = ansible_playbook(*shlex.split(command), "-e", "rollout_repair_second_look_after=1").stdout
+    assert "the operator abandoned cinder3" in output
     volumes, backups = wreck.volumes, wreck.backups
     for name, status in {"available": "available", "in_use": "in-use", "never_picked_up": "available"}.items():
         assert (cloud.volume(volumes[name])["status"], backup_status(volumes[name])) == (status, None)
@@ -91,7 +97,7 @@ def test_running_jobs_are_named_as_owners_and_guard_their_volumes(wreck):
 
 
 def test_a_second_run_changes_nothing(wreck):
-    assert not repair(wreck)["changed"]
+    assert not repair(wreck, abandon_hosts=[LOST_HOST])["changed"]
 
 
 def test_a_half_restored_volume_cannot_be_attached(wreck, cloud):
@@ -110,7 +116,8 @@ def test_a_backup_whose_clone_was_killed_ends_only_when_abandoned(wreck, cloud, 
 
 def test_the_remedies_clear_what_the_module_cannot(wreck):
     def left():
-        return [found for found in repair(wreck, check_mode=True)["findings"] if found["code"] != "failed_restore"]
+        findings = repair(wreck, check_mode=True, abandon_hosts=[LOST_HOST])["findings"]
+        return [found for found in findings if found["code"] != "failed_restore"]
 
     findings = left()
     assert "never_picked_up" in {found["code"] for found in findings}
@@ -127,3 +134,14 @@ def test_the_healthy_jobs_end_with_the_right_bytes(wreck, cloud):
     cloud.wait_for_backup(backups["healthy_backup"])
     cloud.wait_for_volume(volumes["healthy_backup"], status="in-use")
     assert checksum(cloud.restore(backups["healthy_backup"])) == checksum(volumes["healthy_backup"])
+
+
+def test_a_backup_that_a_reset_moved_to_another_host_still_serves_as_a_parent(wreck, cloud):
+    volume_id = wreck.volumes["source_of_new"]
+    write_random(volume_id, 1)
+    assert checksum(cloud.restore(cloud.create_backup(volume_id, incremental=True))) == checksum(volume_id)
+
+
+def test_the_word_about_a_host_is_refused_once_it_is_back(wreck):
+    wreck.bring_the_host_back()
+    assert "reads up" in repair(wreck, abandon_hosts=[LOST_HOST], fails=True)["msg"]

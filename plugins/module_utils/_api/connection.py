@@ -6,6 +6,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -23,6 +25,7 @@ from .errors import (
 from .settings import ARGUMENT_SPEC, load_settings
 
 if TYPE_CHECKING:
+    from keystoneauth1.access import AccessInfo
     from keystoneauth1.session import Session
     from requests import Response
 
@@ -56,6 +59,17 @@ class VolumeApi:
         self._session = session
         self._catalog_filter = catalog_filter or {}
         self.endpoint = endpoint.rstrip("/")
+        self._clock: tuple[datetime, float] | None = None
+
+    def now(self) -> datetime:
+        """By the cloud's clock, to within a second. The controller's serves only if the cloud never tells its time."""
+        if not self._clock:
+            return datetime.now(timezone.utc)
+        told, at = self._clock
+        return told + timedelta(seconds=time.monotonic() - at)
+
+    def set_clock(self, cloud_time: datetime) -> None:
+        self._clock = cloud_time, time.monotonic()
 
     def request(
         self,
@@ -87,6 +101,8 @@ class VolumeApi:
                         log=False,
                         **options,
                     )
+                if not self._clock and "Date" in response.headers:
+                    self.set_clock(parsedate_to_datetime(response.headers["Date"]))
                 return _answer(method, url, response)
             except (Unavailable, Unreachable) as error:
                 if attempt == retries or not _can_repeat(method, error):
@@ -96,7 +112,7 @@ class VolumeApi:
 
     def own_project(self) -> tuple[str | None, str | None]:
         """The id and the name of the project that the credentials are for."""
-        access = getattr(self._session.auth, "auth_ref", None)
+        access = _token(self._session)
         return (access.project_id, access.project_name) if access else (None, None)
 
     def projects_named(self, name: str) -> list[dict[str, Any]]:
@@ -122,14 +138,24 @@ def connect(params: Mapping[str, Any]) -> VolumeApi:
     with _explained("Keystone", auth_url):
         session = settings.get_session()
         session.timeout = session.timeout or DEFAULT_TIMEOUT
+        cached = _token(session)
         session.get_auth_headers()
+        token = _token(session)
         endpoint = settings.get_session_endpoint("block-storage")
     if not endpoint:
         raise InvalidInput(
             f"The catalog has no block-storage endpoint in region {settings.get_region_name() or '(any)'!r}. "
             "Check region_name and interface, and that the credentials name a project."
         )
-    return VolumeApi(session, endpoint, {"interface": settings.get_interface("identity")})
+    api = VolumeApi(session, endpoint, {"interface": settings.get_interface("identity")})
+    # Under uWSGI, Cinder's answers have no Date header. A new token has the time, also for a member.
+    if token and token.issued and token is not cached:
+        api.set_clock(token.issued)
+    return api
+
+
+def _token(session: Session) -> AccessInfo | None:
+    return getattr(session.auth, "auth_ref", None)
 
 
 class _TimedOut(Unreachable):

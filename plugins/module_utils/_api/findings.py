@@ -18,8 +18,14 @@ class Kind(NamedTuple):
     remedy: str | None = None
 
 
-_ABANDON = "If that service's log shows no work on it, run the repair again with {id} in `abandon`."
+class Word(NamedTuple):
+    """What the operator can name, to say that a job is gone: one of the module's options, and its value."""
 
+    option: str
+    value: str
+
+
+# The remedy of a finding that asks for a word ends in a condition, which the word completes.
 KINDS = {
     # Backups
     "dead_backup": Kind(RESET, True, "The backup will never finish: {cause}."),
@@ -46,36 +52,52 @@ KINDS = {
         "Start or enable a cinder-backup service in that zone, then run the repair again.",
     ),
     "host_silent": Kind(
-        NO_ACTION,
+        MANUAL,
         False,
-        "The backup service on {host} reads down, but not for long enough to call its {operation} dead.",
-        "Start that service, or run the repair again once it has been silent for `min_age`.",
+        "The backup service on {host} has been silent{silence}. A busy one is silent too, "
+        "so its {operation} may still be running.",
+        "Look at that host. If cinder-backup is running, leave it. If it is stopped, start it, and it cleans up its "
+        "own jobs. Only if it must stay stopped, or the host is off",
+    ),
+    "host_removed": Kind(
+        MANUAL,
+        False,
+        "Its backup service is no longer in the services table. Removing the row stops no process, "
+        "so its {operation} may still be running.",
+        "Look at the host that was removed. Only if cinder-backup is stopped there, or the host is off",
     ),
     "awaiting_device": Kind(
         MANUAL,
         False,
         "The backup has waited {duration} for cinder-volume to prepare the volume. "
         "A slow clone looks the same as one that was killed.",
-        "Look at cinder-volume. " + _ABANDON,
+        "Look at cinder-volume. Only if its log shows no work on it",
     ),
     "long_running": Kind(
         MANUAL,
         False,
         "The {operation} has been {activity} for {duration}, but nothing proves that it is dead.",
-        "Look at {service}. " + _ABANDON,
+        "Look at {service}. Only if its log shows no work on it",
     ),
     # Volumes and snapshots
-    "orphaned": Kind(RESET, True, "It has been backing-up for {duration}, and no live backup is reading it."),
+    "job_unknown": Kind(
+        MANUAL,
+        False,
+        "It has been {status} for {duration}, and no backup shows a job on it. "
+        "A backup that was reset or force-deleted shows none, yet can go on copying.",
+        "A job that is running clears this when it ends. Only if no backup service is still at work on it",
+    ),
+    "orphaned": Kind(RESET, True, "It has been backing-up for {duration}, and its job is gone."),
     "interrupted_restore": Kind(
         RESET,
         True,
-        "No live restore is writing to it, so its data may be partial. It must stay unusable.",
+        "Its restore is gone, so its data may be partial. It must stay unusable.",
         "Delete it and restore the backup to a new volume.",
     ),
     "too_recent": Kind(
         NO_ACTION,
         False,
-        "It has no live job, but changed only {duration} ago, so one may be starting.",
+        "It changed only {duration} ago, so a job may be starting on it.",
         "Run the repair again after `min_age`.",
     ),
     "failed_restore": Kind(
@@ -109,6 +131,7 @@ class Finding:
     target: str | None
     diagnosis: str
     remedy: str | None
+    word: Word | None = None
 
     @property
     def action(self) -> str:
@@ -120,7 +143,7 @@ class Finding:
         return self.code, self.id, self.status, self.since, self.target
 
     def report(self, now: datetime) -> dict[str, Any]:
-        fields = {key: value for key, value in vars(self).items() if key != "since"}
+        fields = {key: value for key, value in vars(self).items() if key not in ("since", "word")}
         return {**fields, "age": age(self.since, now), "action": self.action, "stuck": KINDS[self.code].stuck}
 
 

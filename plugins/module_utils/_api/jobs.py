@@ -9,11 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from .client import Cinder
-from .model import OPERATIONS, RESTORING, Job, Service, Volume, parse_time
+from .model import BACKING_UP, OPERATIONS, RESTORING, Job, Service, Volume, canonical_id, parse_time
 from .parallel import in_parallel
 
 _IN_FLIGHT = {"status~": "ing"}  # Also matches error_deleting.
 _NOT_NULL = "_"  # As a LIKE pattern.
+# Only a backup's own service writes these: at its start, or in refusing to begin. A reset writes no reason.
+_END_OF_JOB = ("incomplete backup reset on manager restart", "Create backup aborted")
 
 
 def backup_services(cinder: Cinder) -> list[Service]:
@@ -36,8 +38,8 @@ def jobs_in_flight(cinder: Cinder, services: Sequence[Service]) -> list[Job]:
             name=row["name"],
             status=row["status"],
             since=parse_time(row["created_at"] if row["status"] == "creating" else row["updated_at"]),
-            volume_id=None if row["status"] == "restoring" else row["volume_id"],
-            snapshot_id=row["snapshot_id"],
+            volume_id=None if row["status"] == "restoring" else canonical_id(row["volume_id"]),
+            snapshot_id=row["snapshot_id"] and canonical_id(row["snapshot_id"]),
             zone=row["availability_zone"],
             scheduled=row["id"] in scheduled,
             service=service_of.get(row["id"]),
@@ -57,6 +59,14 @@ def with_restore_targets(cinder: Cinder, jobs: Sequence[Job], volumes: Iterable[
     sources = in_parallel(lambda volume_id: backup_ids(cinder, {"restore_volume_id": volume_id}), candidates)
     target_of = {backup_id: volume_id for volume_id, ids in zip(candidates, sources) for backup_id in ids}
     return [replace(job, volume_id=target_of.get(job.id)) if lacks_target(job) else job for job in jobs]
+
+
+def ended_owners(cinder: Cinder, jobs: Sequence[Job], volumes: Iterable[Volume]) -> set[str]:
+    """The failed backups that still own a mark, as a service without the add-on leaves them on a split row."""
+    owners = {volume.owner for volume in volumes if volume.owner and volume.backup_status == BACKING_UP}
+    asked = owners - {job.id for job in jobs}
+    answers = in_parallel(lambda owner: cinder.rows("backups/detail", {"id": owner, "status": "error"}), asked)
+    return {row["id"] for rows in answers for row in rows if (row["fail_reason"] or "").startswith(_END_OF_JOB)}
 
 
 def lacks_target(job: Job) -> bool:

@@ -1,16 +1,18 @@
-"""Tells a dead job from one that is running, queued or slow. Pure."""
+"""Tells a dead job from one that is running, queued or slow. Pure.
+
+Nothing in the API proves that a job in flight is dead. A service that writes a large chunk, or is cut off from the
+database, sends no heartbeat and works on. One whose row was removed works on too, and writes the row again.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from .model import Job, Service, age
+from .model import Job, age
 
 DEFAULT_MIN_AGE = 300
 DEFAULT_STALLED_AFTER = 24 * 3600
-HEARTBEAT_ALLOWANCE = timedelta(seconds=60)
 
 RUNNING, QUEUED, STALLED, DEAD = "running", "queued", "stalled", "dead"
 
@@ -19,20 +21,25 @@ RUNNING, QUEUED, STALLED, DEAD = "running", "queued", "stalled", "dead"
 class Patience:
     min_age: int = DEFAULT_MIN_AGE
     stalled_after: int = DEFAULT_STALLED_AFTER
-    abandon: frozenset[str] = frozenset()
 
 
-def cloud_time(controller_time: datetime, services: Iterable[Service]) -> datetime:
-    """Now, but no later than the heartbeats allow: a controller's fast clock must not make things look old."""
-    heartbeats = [service.heard_at for service in services if service.up and service.heard_at]
-    return min(controller_time, max(heartbeats) + HEARTBEAT_ALLOWANCE) if heartbeats else controller_time
+@dataclass(frozen=True)
+class Abandoned:
+    """The operator's word that jobs are gone. All in lower case, since Cinder's database ignores case."""
+
+    backups: frozenset[str] = frozenset()
+    hosts: frozenset[str] = frozenset()
+    volumes: frozenset[str] = frozenset()  # Only for a mark that no job in flight explains.
+
+    def includes(self, job: Job) -> bool:
+        on_named_host = job.service is not None and job.service.host.lower() in self.hosts
+        return job.id in self.backups or (on_named_host and host_is_down(job))
 
 
-def job_state(job: Job, now: datetime, patience: Patience) -> str:
-    """Only a lost host or the operator's word makes a job dead. Age alone proves nothing."""
+def job_state(job: Job, now: datetime, patience: Patience, abandoned: Abandoned) -> str:
     seconds = age(job.since, now)
     if seconds >= patience.min_age:
-        if job.id in patience.abandon or host_is_lost(job, now, patience):
+        if abandoned.includes(job):
             return DEAD
         if seconds >= patience.stalled_after or host_is_down(job) or awaits_device(job):
             return STALLED
@@ -41,12 +48,6 @@ def job_state(job: Job, now: datetime, patience: Patience) -> str:
 
 def host_is_down(job: Job) -> bool:
     return job.scheduled and not (job.service and job.service.up)
-
-
-def host_is_lost(job: Job, now: datetime, patience: Patience) -> bool:
-    # A busy service can miss heartbeats for a while and carry on.
-    heard_at = job.service.heard_at if job.service else None
-    return host_is_down(job) and (heard_at is None or age(heard_at, now) >= patience.min_age)
 
 
 def awaits_device(job: Job) -> bool:

@@ -12,6 +12,8 @@ ERROR_BACKING_UP = "error_backing-up"
 RESTORING = "restoring-backup"
 ERROR_RESTORING = "error_restoring"
 BACKUP_STATUSES = (BACKING_UP, ERROR_BACKING_UP, RESTORING, ERROR_RESTORING)
+JOB_MARKS = (BACKING_UP, RESTORING)  # These say that a job has the volume.
+PARTIAL_DATA = (RESTORING, ERROR_RESTORING)
 NONE = "none"  # How options and filters spell "no backup status".
 
 CLONE_PREFIX = "backup-vol-"
@@ -121,6 +123,11 @@ class Job:
 
 def implied_status(attachment_statuses: Collection[str]) -> str:
     return next((status for key, status in STATUS_BY_ATTACHMENT.items() if key in attachment_statuses), "available")
+
+
+def canonical_id(stored: str) -> str:
+    """Stock Cinder stores a backup's volume and snapshot ids as its request spelt them."""
+    return stored.lower()
 
 
 def parse_time(text: str) -> datetime:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
 from typing import Any
 
 from .client import Cinder
 from .errors import InvalidInput
 from .jobs import backup_ids
-from .model import BACKING_UP, BACKUP_STATUSES, NONE, RESTORING, Volume, age
+from .model import BACKING_UP, BACKUP_STATUSES, NONE, RESTORING, Volume, age, canonical_id
 from .parallel import in_parallel
 from .volumes import backup_status_filter, literal, look_up, overview, search
 
@@ -31,7 +31,7 @@ class Selection:
 
 
 def find_volumes(cinder: Cinder, selection: Selection) -> dict[str, Any]:
-    now = datetime.now(timezone.utc)
+    now = cinder.api.now()
     if selection.all_projects:
         cinder.require_admin("list every project's volumes")
     project_id = None if selection.project is None else _project_id(cinder, selection.project.strip())
@@ -119,8 +119,9 @@ def _owners(cinder: Cinder, volumes: Sequence[Volume]) -> dict[str, str]:
     backing_up = {volume.id for volume in volumes if volume.backup_status == BACKING_UP}
     if backing_up:
         for row in cinder.rows("backups/detail", {"status": "creating"}):
-            if row["volume_id"] in backing_up and not row["snapshot_id"]:
-                owners[row["volume_id"]] = row["id"]
+            volume_id = canonical_id(row["volume_id"])
+            if volume_id in backing_up and not row["snapshot_id"]:
+                owners[volume_id] = row["id"]
     targets = [volume.id for volume in volumes if volume.backup_status == RESTORING]
     restores = {"status": "restoring"}
     if targets and cinder.admin and backup_ids(cinder, restores):

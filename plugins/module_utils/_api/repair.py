@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from .changes import Change, apply_changes
 from .client import Cinder
+from .command_line import Invocation
 from .diagnosis import Survey, diagnose
-from .errors import CloudError, InvalidInput, NotFound
+from .errors import CloudError, InvalidInput
 from .findings import RESET, Finding
-from .liveness import Patience, job_state
+from .liveness import Abandoned, Patience, job_state
 from .model import ERROR_RESTORING, age
 from .parallel import in_parallel
 from .survey import take_survey
 from .volumes import is_uuid, look_up, refuse_ambiguity
+from .word import check_word
 
+DEFAULT_SECOND_LOOK_AFTER = 15
 RESET_TIMEOUT = 30
 POLL_INTERVAL = 0.3
 
@@ -30,22 +34,42 @@ _RESET_REMEDY = (
 )
 
 
-def repair(
-    cinder: Cinder, patience: Patience, *, volumes: Sequence[str] | None, second_look_after: int, dry_run: bool
-) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Request:
+    """The module's options, as they were typed."""
+
+    volumes: Sequence[str] | None = None
+    patience: Patience = field(default_factory=Patience)
+    abandon: Sequence[str] = ()
+    abandon_hosts: Sequence[str] = ()
+    abandon_volumes: Sequence[str] = ()
+    second_look_after: int = DEFAULT_SECOND_LOOK_AFTER
+    cloud: str | None = None
+    clouds_file: str | None = None
+
+
+def repair(cinder: Cinder, request: Request, *, dry_run: bool) -> dict[str, Any]:
     cinder.require_admin("look at every project's backups and repair them")
-    _check_backups_exist(cinder, sorted(patience.abandon))
-    scope = None if volumes is None else _volume_ids(cinder, volumes)
+    patience = request.patience
+    abandoned = Abandoned(
+        backups=frozenset(backup_id.strip().lower() for backup_id in request.abandon),
+        hosts=frozenset(host.strip().lower() for host in request.abandon_hosts),
+        volumes=frozenset(_volume_ids(cinder, request.abandon_volumes, "abandon_volumes", deleted_too=False)),
+    )
+    scope = None if request.volumes is None else _volume_ids(cinder, request.volumes, "volumes", deleted_too=True)
+    invocation = Invocation(request.cloud, request.clouds_file, patience.min_age, scoped=scope is not None)
 
     def look() -> tuple[Survey, list[Finding]]:
-        survey = take_survey(cinder)
-        return survey, [found for found in diagnose(survey, patience) if scope is None or found.volume_id in scope]
+        survey = take_survey(cinder, abandoned.hosts)
+        findings = diagnose(survey, patience, abandoned)
+        return survey, [found for found in findings if scope is None or found.volume_id in scope]
 
     survey, findings = look()
+    check_word(cinder, survey, abandoned)
     fixes = [finding for finding in findings if finding.action == RESET]
     errors: dict[str, str] = {}
     if fixes and not dry_run:
-        time.sleep(second_look_after)
+        time.sleep(request.second_look_after)
         seen_before = {finding.identity for finding in fixes}
         survey, findings = look()
         fixes = [finding for finding in findings if finding.identity in seen_before]
@@ -58,6 +82,7 @@ def repair(
         "findings": [
             {
                 **finding.report(survey.now),
+                "command": invocation.command(finding),
                 "applied": finding.id in done and not dry_run,
                 "error": errors.get(finding.id),
             }
@@ -70,7 +95,7 @@ def repair(
                 "volume_id": job.volume_id,
                 "host": job.service and job.service.host,
                 "age": age(job.since, survey.now),
-                "state": job_state(job, survey.now, patience),
+                "state": job_state(job, survey.now, patience, abandoned),
             }
             for job in survey.jobs
             if scope is None or job.volume_id in scope
@@ -96,7 +121,7 @@ def _apply(cinder: Cinder, survey: Survey, fixes: Sequence[Finding]) -> dict[str
         if fix.resource == "volume"
     ]
     # Snapshots have no compare-and-set, so they go while the look is fresh. Backups go last: a reset moves one to a
-    # live host, which erases the proof that its job is dead.
+    # live host and ends its flight, after which the operator's word about that host no longer covers its volume.
     errors = _reset_all(cinder, [fix for fix in fixes if fix.resource == "snapshot"])
     errors.update(apply_changes(cinder, changes))
     backups = [fix for fix in fixes if fix.resource == "backup"]
@@ -132,24 +157,11 @@ def _reset(cinder: Cinder, fix: Finding) -> str | None:
     return None
 
 
-def _volume_ids(cinder: Cinder, references: Sequence[str]) -> set[str]:
+def _volume_ids(cinder: Cinder, references: Sequence[str], option: str, *, deleted_too: bool) -> set[str]:
+    """With `deleted_too`, an id may match nothing: a deleted volume's backup can still be stuck."""
     matches = look_up(cinder, references)
     refuse_ambiguity(matches)
-    # An id that matches nothing may be that of a deleted volume, whose backup can still be stuck.
-    unknown = [reference for reference, found in matches.items() if not found and not is_uuid(reference)]
+    unknown = [name for name, found in matches.items() if not found and not (deleted_too and is_uuid(name))]
     if unknown:
-        raise InvalidInput(f"No volume is named {', '.join(map(repr, unknown))}. Correct `volumes`.")
+        raise InvalidInput(f"No volume has the id or name {', '.join(map(repr, unknown))}. Correct `{option}`.")
     return {found[0].id if found else reference.lower() for reference, found in matches.items()}
-
-
-def _check_backups_exist(cinder: Cinder, backup_ids: Sequence[str]) -> None:
-    def check(backup_id: str) -> None:
-        problem = InvalidInput(f"No backup has the id {backup_id!r}. Give `abandon` the ids from the findings.")
-        if not is_uuid(backup_id):
-            raise problem
-        try:
-            cinder.get(f"backups/{backup_id}")
-        except NotFound:
-            raise problem from None
-
-    in_parallel(check, backup_ids)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .model import ERROR_BACKING_UP, NONE, Job, Volume
+from .model import ERROR_BACKING_UP, ERROR_RESTORING, JOB_MARKS, NONE, Job, Volume
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Goal:
     force: bool = False
 
 
-def refusal(volume: Volume, goal: Goal, live_job: Job | None, *, addon: bool) -> str | None:
+def refusal(volume: Volume, goal: Goal, job: Job | None, *, addon: bool) -> str | None:
     """Why a volume that differs from the goal must stay as it is, if it must."""
     current = volume.backup_status or NONE
     if goal.expected not in (None, current):
@@ -24,13 +24,23 @@ def refusal(volume: Volume, goal: Goal, live_job: Job | None, *, addon: bool) ->
         return f"Its status is {volume.status}, and {goal.backup_status} needs available or in-use. Wait, or reset it."
     if goal.force:
         return None
-    if live_job:
+    if job:
         return (
-            f"The {live_job.operation} job of backup {live_job.id} owns it and is not known to be dead. "
+            f"The {job.operation} job of backup {job.id} owns it and is not known to be dead. "
             "Wait for it, run the repair playbook, or set force."
         )
     if volume.copy_of:
         return f"It is a backup's temporary clone of volume {volume.copy_of}. Run the repair playbook, or set force."
+    if current in JOB_MARKS:
+        return (
+            f"It is {current}, and nothing proves that its job is gone: a backup that was reset or force-deleted "
+            "can go on copying. Wait, run the repair playbook, or set force."
+        )
+    if current == ERROR_RESTORING:
+        return (
+            "A restore to it failed, so its data may be partial. "
+            "Delete it and restore the backup to a new volume, or set force."
+        )
     # Backwards compatibility: stock Cinder 25 to 29 has a single status. Goes with stock support.
     if not addon and not at_rest:
         return (

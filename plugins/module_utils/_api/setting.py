@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
-from datetime import datetime, timezone
 from typing import Any
 
 from .attachments import implied_statuses
 from .changes import Change, apply_changes
 from .client import Cinder
-from .jobs import backup_services, jobs_in_flight, with_restore_targets
-from .liveness import DEAD, Patience, cloud_time, job_state
-from .model import BACKING_UP, ERROR_RESTORING, RESTORING, Job, Volume, age
+from .jobs import jobs_in_flight, with_restore_targets
+from .model import PARTIAL_DATA, Job, Volume
 from .set_rules import Goal, refusal
 from .volumes import look_up, refuse_ambiguity
-
-JOB_START_SECONDS = 2
 
 _STOCK_LIMITATION = (
     "Without the backup_status add-on, the value replaces the volume's single status, and `expected` is checked just "
@@ -32,8 +27,8 @@ def set_backup_status(cinder: Cinder, references: Sequence[str], goal: Goal, *, 
     volumes = {found[0].id: found[0] for found in matches.values() if found}
     differing = [volume for volume in volumes.values() if volume.backup_status != goal.backup_status]
 
-    live_jobs = _live_jobs(cinder, differing) if differing and not goal.force else {}
-    refusals = {volume.id: refusal(volume, goal, live_jobs.get(volume.id), addon=cinder.addon) for volume in differing}
+    jobs = _jobs_by_volume(cinder, differing) if differing and not goal.force else {}
+    refusals = {volume.id: refusal(volume, goal, jobs.get(volume.id), addon=cinder.addon) for volume in differing}
     errors = {volume_id: reason for volume_id, reason in refusals.items() if reason}
     allowed = [volume for volume in differing if volume.id not in errors]
     implied = {} if cinder.addon or goal.backup_status else implied_statuses(cinder, allowed)
@@ -58,13 +53,8 @@ def set_backup_status(cinder: Cinder, references: Sequence[str], goal: Goal, *, 
     }
 
 
-def _live_jobs(cinder: Cinder, volumes: Sequence[Volume]) -> dict[str | None, Job]:
-    now = datetime.now(timezone.utc)
-    if any(volume.backup_status == BACKING_UP and age(volume.since, now) <= JOB_START_SECONDS for volume in volumes):
-        time.sleep(JOB_START_SECONDS)  # Cinder marks the volume first, and records the backup a moment later.
-    services = backup_services(cinder)
-    jobs = with_restore_targets(cinder, jobs_in_flight(cinder, services), volumes)
-    return {job.holds: job for job in jobs if job_state(job, cloud_time(now, services), Patience()) != DEAD}
+def _jobs_by_volume(cinder: Cinder, volumes: Sequence[Volume]) -> dict[str | None, Job]:
+    return {job.holds: job for job in with_restore_targets(cinder, jobs_in_flight(cinder, services=()), volumes)}
 
 
 def _row(volume: Volume, change: Change | None, error: str | None) -> dict[str, Any]:
@@ -87,8 +77,9 @@ def _missing_row(reference: str) -> dict[str, Any]:
 
 
 def _partial_data_warnings(changes: Sequence[Change]) -> list[str]:
-    locks = (RESTORING, ERROR_RESTORING)
-    ids = [c.volume.id for c in changes if c.volume.backup_status in locks and c.backup_status not in locks]
+    ids = [
+        c.volume.id for c in changes if c.volume.backup_status in PARTIAL_DATA and c.backup_status not in PARTIAL_DATA
+    ]
     return [f"A restore to these volumes did not finish, so their data may be partial: {', '.join(ids)}"] if ids else []
 
 

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from datetime import datetime, timezone
+from collections.abc import Collection
 from typing import Any
 
 from .attachments import implied_statuses
 from .client import Cinder
 from .diagnosis import Survey
-from .jobs import backup_services, jobs_in_flight, lacks_target, with_restore_targets
-from .liveness import cloud_time
-from .model import BACKING_UP, BACKUP_STATUSES, CLONE_PREFIX, TEMPORARY_SNAPSHOT_PREFIX, Snapshot, Volume
+from .jobs import backup_services, ended_owners, jobs_in_flight, lacks_target, with_restore_targets
+from .model import BACKING_UP, BACKUP_STATUSES, CLONE_PREFIX, TEMPORARY_SNAPSHOT_PREFIX, Service, Snapshot, Volume
 from .parallel import in_parallel
 from .volumes import backup_status_filter, literal, search
 
 
-def take_survey(cinder: Cinder) -> Survey:
+def take_survey(cinder: Cinder, named_hosts: Collection[str]) -> Survey:
+    """A job whose service has been removed shows its host only if that is one of `named_hosts`."""
+    now = cinder.api.now()
     services = backup_services(cinder)
-    now = cloud_time(datetime.now(timezone.utc), services)
+    listed = {service.host.lower() for service in services}
+    removed = [Service(host, up=False, heard_at=None) for host in sorted(named_hosts) if host not in listed]
     # Jobs first. One that starts later leaves a young mark; one that ends later is still here to explain its mark.
-    jobs = jobs_in_flight(cinder, services)
+    jobs = jobs_in_flight(cinder, [*services, *removed])
     listings: list[tuple[str, dict[str, Any]]] = [
         ("volumes", backup_status_filter(cinder, BACKUP_STATUSES)),
         ("volumes", {"consumes_quota": False, "name~": CLONE_PREFIX}),
@@ -42,4 +44,5 @@ def take_survey(cinder: Cinder) -> Survey:
         new = [volume for volume in search(cinder, {"status": "creating"}) if volume.id not in found["volumes"]]
         jobs = with_restore_targets(cinder, jobs, new)
         volumes += new
-    return Survey(now, cinder.addon, services, jobs, volumes, snapshots, implied_statuses(cinder, volumes))
+    implied, ended = implied_statuses(cinder, volumes), ended_owners(cinder, jobs, volumes)
+    return Survey(now, cinder.addon, services, jobs, volumes, snapshots, implied, ended)

@@ -14,13 +14,21 @@ argument_specs:
         type: list
         elements: str
       rollout_repair_min_age:
-        description: Seconds that a state must have lasted before it counts as stuck. 300 by default.
+        description: Seconds that a state must have lasted before it is reported or fixed. 300 by default.
         type: int
       rollout_repair_stalled_after:
         description: Seconds after which a job on a live service is reported. A day by default.
         type: int
       rollout_repair_abandon:
-        description: Ids of backups whose jobs you know to be dead though their service is up.
+        description: Ids of backups whose jobs you know to be gone.
+        type: list
+        elements: str
+      rollout_repair_abandon_hosts:
+        description: Hosts whose backup service you know to be stopped. All their jobs count as dead.
+        type: list
+        elements: str
+      rollout_repair_abandon_volumes:
+        description: Volumes, by id or name, on which you know that no job is at work, though they have a job's status.
         type: list
         elements: str
       rollout_repair_second_look_after:

@@ -25,6 +25,7 @@ class Handler(BaseHTTPRequestHandler):
             endpoint = {"interface": "public", "region_id": "one", "url": f"{server.url}/volume/v3"}
             catalog = [{"type": "volumev3", "endpoints": [endpoint]}]
             token = {"expires_at": "2999-01-01T00:00:00Z", "catalog": catalog, "methods": ["password"]}
+            token["issued_at"] = "2021-03-04T05:06:07.000000Z"
             self.answer(201 if PASSWORD in body else 401, {"token": token}, {"X-Subject-Token": f"t{server.logins}"})
         elif self.path.startswith("/volume"):
             server.tokens.append(self.headers["X-Auth-Token"])
@@ -78,6 +79,19 @@ def params(server, tmp_path):
 
 def fail_with(*statuses):
     return [(status, "volume 3.71") for status in statuses]
+
+
+def test_the_time_is_that_of_the_new_token(params):
+    api = connect(params())
+    api.request("GET", "volumes")
+    assert f"{api.now():%F %H}" == "2021-03-04 05"
+
+
+def test_without_a_token_the_time_is_that_of_the_answers(server, monkeypatch):
+    monkeypatch.setattr(Handler, "date_time_string", lambda self: "Thu, 04 Mar 2021 09:00:00 GMT")
+    api = connect({"cloud": {"auth_type": "none", "block_storage_endpoint_override": f"{server.url}/volume/v3"}})
+    api.request("GET", "volumes")
+    assert f"{api.now():%F %H}" == "2021-03-04 09"
 
 
 def test_a_token_that_expires_is_renewed(server, params):

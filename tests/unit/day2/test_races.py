@@ -1,6 +1,7 @@
 """What the modules do when the cloud changes under them, or ignores them."""
 
 import ast
+from datetime import datetime, timezone
 from types import SimpleNamespace
 
 import pytest
@@ -8,16 +9,16 @@ from ansible_collections.rollout.cinder.plugins.module_utils._api import repair 
 from ansible_collections.rollout.cinder.plugins.module_utils._api.client import Cinder
 from ansible_collections.rollout.cinder.plugins.module_utils._api.connection import Answer
 from ansible_collections.rollout.cinder.plugins.module_utils._api.errors import InvalidInput, NotFound, Unavailable
-from ansible_collections.rollout.cinder.plugins.module_utils._api.liveness import Patience
 from ansible_collections.rollout.cinder.plugins.module_utils._api.query import Selection, find_volumes
 from ansible_collections.rollout.cinder.plugins.module_utils._api.set_rules import Goal
 from ansible_collections.rollout.cinder.plugins.module_utils._api.setting import set_backup_status
 
 LONG_AGO, LATER = "2020-01-01T00:00:00.000000", "2021-01-01T00:00:00.000000"
+NOW = datetime(2021, 1, 1, 0, 10, tzinfo=timezone.utc)
 
 
 def volume(number, status="backing-up"):
-    volume_id = f"00000000-0000-0000-0000-{number:012}"
+    volume_id = f"abcdef00-0000-0000-0000-{number:012}"
     return {"id": volume_id, "name": None, "status": status, "attachments": [], "size": 1, "updated_at": LONG_AGO}
 
 
@@ -37,6 +38,9 @@ class StockCloud:
         self.services, self.requests, self.writes = services, [], []
         self.before_request = lambda path: None
         self.cinder = Cinder(self, addon=False, admin=True)
+
+    def now(self):
+        return NOW
 
     def request(self, method, path, json=None, params=None, **options):
         self.before_request(path)
@@ -58,11 +62,11 @@ class StockCloud:
 
 @pytest.fixture
 def repair(monkeypatch):
-    def run(cloud, meanwhile=lambda: None):
+    def run(cloud, meanwhile=lambda: None, **options):
         clock = iter(range(0, 1000, 10))
         fake_time = SimpleNamespace(sleep=lambda seconds: meanwhile(), monotonic=lambda: next(clock))
         monkeypatch.setattr(repair_module, "time", fake_time)
-        return repair_module.repair(cloud.cinder, Patience(), volumes=None, second_look_after=15, dry_run=False)
+        return repair_module.repair(cloud.cinder, repair_module.Request(**options), dry_run=False)
 
     return run
 
@@ -78,23 +82,23 @@ def lost_host():
 
 def test_a_reset_sends_the_status_alone(repair):
     cloud = StockCloud([volume(1)])
-    assert repair(cloud)["findings"][0]["applied"]
+    assert repair(cloud, abandon_volumes=[volume(1)["id"].upper()])["findings"][0]["applied"]
     assert cloud.writes == [("volumes", {"os-reset_status": {"status": "available"}})]
 
 
 def test_a_volume_that_changes_between_the_two_looks_is_left(repair):
-    cloud = StockCloud([volume(1)])
+    cloud = StockCloud([volume(1, "error_backing-up")])
     assert not repair(cloud, lambda: cloud.rows["volumes"][0].update(updated_at=LATER))["changed"]
     assert cloud.writes == []
 
 
 def test_a_host_that_reports_again_keeps_its_job(repair, lost_host):
-    assert repair(lost_host, lambda: lost_host.services[0].update(state="up"))["changed"] is False
+    assert repair(lost_host, lambda: lost_host.services[0].update(state="up"), abandon_hosts=["a"])["changed"] is False
     assert lost_host.writes == []
 
 
 def test_a_reset_that_is_accepted_but_ignored_fails_the_task(repair, lost_host):
-    result = repair(lost_host)
+    result = repair(lost_host, abandon_hosts=[" A "])
     assert [(found["resource"], found["applied"]) for found in result["findings"]] == [
         ("volume", True),
         ("backup", False),
@@ -113,19 +117,78 @@ def clear(cloud):
     return set_backup_status(cloud.cinder, [row["id"] for row in cloud.rows["volumes"]], Goal(None), dry_run=False)
 
 
-def test_a_dead_job_does_not_guard_its_volume(lost_host):
-    assert clear(lost_host)["changed"]
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda cloud: None, "host_silent"),
+        (lambda cloud: cloud.services.pop(0), "host_removed"),
+        (lambda cloud: cloud.rows["backups"][0].update(status="error"), "job_unknown"),
+        (lambda cloud: cloud.rows["backups"].clear(), "job_unknown"),
+        (lambda cloud: cloud.rows["backups"][0].update(host="b", volume_id=volume(1)["id"].upper()), "long_running"),
+    ],
+)
+def test_a_job_that_may_be_running_keeps_its_volume(repair, lost_host, spoil, code):
+    spoil(lost_host)
+    (finding,) = repair(lost_host)["findings"]
+    assert finding["code"] == code
+    assert finding["command"].startswith("ansible-playbook rollout.cinder.repair -e rollout_repair_abandon")
+    assert clear(lost_host)["failed"]
+    assert lost_host.writes == []
+
+
+def test_a_removed_host_can_be_named(repair, lost_host):
+    del lost_host.services[0]
+    assert [found["code"] for found in repair(lost_host, abandon_hosts=["a"])["findings"]] == [
+        "orphaned",
+        "dead_backup",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ({"abandon_hosts": ["b"]}, "on b reads up"),
+        ({"abandon_hosts": ["a.example.com"]}, "services are on: a, b"),
+        ({"abandon_hosts": [""]}, "services are on: a, b"),
+        ({"abandon_volumes": [volume(1)["id"]]}, "Backup b1 has a backup in flight"),
+        ({"abandon_volumes": [volume(2)["id"]]}, "Correct `abandon_volumes`"),
+        ({"abandon": [volume(1)["id"]]}, "No backup has the id"),
+    ],
+)
+def test_a_word_that_the_cloud_contradicts_is_refused(repair, lost_host, word, message):
+    with pytest.raises(InvalidInput, match=message):
+        repair(lost_host, **word)
+    assert lost_host.writes == []
+
+
+@pytest.mark.parametrize(
+    ("reason", "code"), [("incomplete backup reset on manager restart", "orphaned"), (None, "job_unknown")]
+)
+def test_only_a_services_own_record_proves_that_a_failed_backup_has_ended(repair, lost_host, reason, code):
+    lost_host.rows["volumes"][0].update(backup_status_owner="b1")
+    lost_host.rows["backups"][0].update(status="error", fail_reason=reason)
+    assert [found["code"] for found in repair(lost_host)["findings"]] == [code]
+
+
+def test_ages_go_by_the_clouds_clock():
+    cloud = StockCloud([{**volume(1, "error_restoring"), "updated_at": LATER}])
+
+    def ages(older_than):
+        selection = Selection(volumes=[volume(1)["id"]], older_than=older_than)
+        return [row["backup_status_age"] for row in find_volumes(cloud.cinder, selection)["volumes"]]
+
+    assert (ages(600), ages(3600)) == ([600], [])
 
 
 def test_the_next_jobs_mark_is_not_taken_for_the_last_ones():
-    cloud = StockCloud([volume(1)])
+    cloud = StockCloud([volume(1, "error_backing-up")])
     cloud.before_request = lambda path: path == "attachments" and cloud.rows["volumes"][0].update(updated_at=LATER)
     assert "changed while the task ran" in clear(cloud)["volumes"][0]["msg"]
     assert cloud.writes == []
 
 
 def test_an_outage_midway_leaves_a_result_for_each_volume():
-    cloud = StockCloud([volume(number) for number in range(120)])
+    cloud = StockCloud([volume(number, "error_backing-up") for number in range(120)])
 
     def fail_after_a_batch(path):
         if len(cloud.writes) == 50:
@@ -155,5 +218,6 @@ def test_a_listing_is_whole_when_an_api_without_the_overview_answers_its_second_
             raise NotFound("no such path", 404)
         return Answer(200, {"volumes": rows[:1], "more": True}, True)
 
-    found = find_volumes(Cinder(SimpleNamespace(request=request), addon=True, admin=True), Selection(all_projects=True))
+    api = SimpleNamespace(request=request, now=lambda: NOW)
+    found = find_volumes(Cinder(api, addon=True, admin=True), Selection(all_projects=True))
     assert [row["id"] for row in found["volumes"]] == [row["id"] for row in rows]

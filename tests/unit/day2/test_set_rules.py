@@ -16,6 +16,9 @@ JOB = Job("b", None, "creating", THEN, "v")
     [
         (MARKED, JOB, "backup b owns it"),
         (replace(MARKED, copy_of="w"), None, "temporary clone"),
+        (MARKED, None, "nothing proves that its job is gone"),
+        (replace(MARKED, backup_status="restoring-backup"), None, "nothing proves that its job is gone"),
+        (replace(MARKED, backup_status="error_restoring"), None, "may be partial"),
         (EXTENDING, None, "would lose"),
     ],
 )
@@ -26,7 +29,7 @@ def test_force_overrides_a_guard(volume, job, reason):
 
 def test_force_does_not_override_expected():
     assert "not the expected none" in refusal(MARKED, Goal(None, "none", force=True), None, addon=True)
-    assert refusal(MARKED, Goal(None, "backing-up"), None, addon=True) is None
+    assert refusal(MARKED, Goal(None, "backing-up", force=True), None, addon=True) is None
 
 
 def test_the_addon_locks_only_a_volume_at_rest():
