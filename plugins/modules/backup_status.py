@@ -109,17 +109,19 @@ limitations:
   elements: str
 """
 
-from typing import Any
+from typing import TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._api.errors import InvalidInput
 from ..module_utils._api.model import BACKUP_STATUSES, NONE
+from ..module_utils._api.results import SetResult
 from ..module_utils._api.runner import CONNECTION, open_cinder, run
 from ..module_utils._api.set_rules import Goal
 from ..module_utils._api.setting import set_backup_status
+from ..module_utils._api.settings import Option
 
-OPTIONS: dict[str, dict[str, Any]] = {
+OPTIONS: dict[str, Option] = {
     "volumes": {"type": "list", "elements": "str", "required": True},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "backup_status": {"type": "str", "choices": list(BACKUP_STATUSES)},
@@ -128,7 +130,15 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def apply(params: dict[str, Any], dry_run: bool) -> dict[str, Any]:
+class Params(TypedDict):
+    volumes: list[str]
+    state: str
+    backup_status: str | None
+    expected: str | None
+    force: bool
+
+
+def apply(params: Params, dry_run: bool) -> SetResult:
     if params["state"] == "present" and not params["backup_status"]:
         raise InvalidInput("state=present needs `backup_status`. To clear the backup status, set state=absent.")
     if params["state"] == "absent" and params["backup_status"]:

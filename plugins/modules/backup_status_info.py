@@ -112,32 +112,49 @@ limitations:
   elements: str
 """
 
-from typing import Any
+from typing import TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._api.model import BACKUP_STATUSES, NONE
 from ..module_utils._api.query import Selection, compile_query, find_volumes
+from ..module_utils._api.results import InfoResult
 from ..module_utils._api.runner import CONNECTION, check_seconds, open_cinder, run
+from ..module_utils._api.settings import Option
 
-SELECTION: dict[str, dict[str, Any]] = {
+OPTIONS: dict[str, Option] = {
     "volumes": {"type": "list", "elements": "str"},
     "backup_status": {"type": "list", "elements": "str", "choices": [*BACKUP_STATUSES, NONE]},
     "project": {"type": "str"},
     "all_projects": {"type": "bool", "default": False},
     "older_than": {"type": "int"},
+    "query": {"type": "str"},
 }
 
 
-def answer(params: dict[str, Any]) -> dict[str, Any]:
-    check_seconds(params, "older_than")
+class Params(TypedDict):
+    volumes: list[str] | None
+    backup_status: list[str] | None
+    project: str | None
+    all_projects: bool
+    older_than: int | None
+    query: str | None
+
+
+def answer(params: Params) -> InfoResult:
+    check_seconds(older_than=params["older_than"])
     query = None if params["query"] is None else compile_query(params["query"])
-    found = find_volumes(open_cinder(params), Selection(**{name: params[name] for name in SELECTION}))
-    return {**found, "result": query(found["volumes"])} if query else found
+    selection = Selection(
+        params["volumes"], params["backup_status"], params["project"], params["all_projects"], params["older_than"]
+    )
+    found = find_volumes(open_cinder(params), selection)
+    if query:
+        found["result"] = query(found["volumes"])
+    return found
 
 
 def main() -> None:
-    module = AnsibleModule({**CONNECTION, **SELECTION, "query": {"type": "str"}}, supports_check_mode=True)
+    module = AnsibleModule({**CONNECTION, **OPTIONS}, supports_check_mode=True)
     run(module, lambda: answer(module.params))
 
 

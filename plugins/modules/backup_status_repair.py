@@ -136,15 +136,17 @@ limitations:
   elements: str
 """
 
-from typing import Any
+from typing import TypedDict
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._api.liveness import DEFAULT_MIN_AGE, DEFAULT_STALLED_AFTER, Patience
 from ..module_utils._api.repair import DEFAULT_SECOND_LOOK_AFTER, Request, repair
+from ..module_utils._api.results import RepairResult
 from ..module_utils._api.runner import CONNECTION, check_seconds, open_cinder, run
+from ..module_utils._api.settings import Option
 
-OPTIONS: dict[str, dict[str, Any]] = {
+OPTIONS: dict[str, Option] = {
     "volumes": {"type": "list", "elements": "str"},
     "min_age": {"type": "int", "default": DEFAULT_MIN_AGE},
     "stalled_after": {"type": "int", "default": DEFAULT_STALLED_AFTER},
@@ -155,8 +157,22 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def apply(params: dict[str, Any], dry_run: bool) -> dict[str, Any]:
-    check_seconds(params, "min_age", "stalled_after", "second_look_after")
+class Params(TypedDict):
+    cloud: object
+    clouds_file: str | None
+    volumes: list[str] | None
+    min_age: int
+    stalled_after: int
+    abandon: list[str]
+    abandon_hosts: list[str]
+    abandon_volumes: list[str]
+    second_look_after: int
+
+
+def apply(params: Params, dry_run: bool) -> RepairResult:
+    check_seconds(
+        min_age=params["min_age"], stalled_after=params["stalled_after"], second_look_after=params["second_look_after"]
+    )
     request = Request(
         volumes=params["volumes"],
         patience=Patience(params["min_age"], params["stalled_after"]),

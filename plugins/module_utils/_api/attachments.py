@@ -15,7 +15,7 @@ def implied_statuses(cinder: Cinder, volumes: Sequence[Volume]) -> dict[str, str
     if not all(volume.attached for volume in volumes):
         # A volume shows only its completed attachments. The others are few in any cloud, so list them all.
         unfinished = [status for status in STATUS_BY_ATTACHMENT if status != "attached"]
-        for rows in in_parallel(lambda status: cinder.rows("attachments", {"attach_status": status}), unfinished):
+        for rows in in_parallel(lambda status: cinder.attachments({"attach_status": status}), unfinished):
             for row in rows:
                 statuses[row["volume_id"]].add(row["status"])
     return {volume.id: implied_status(statuses[volume.id]) for volume in volumes}

@@ -8,7 +8,8 @@ from typing import Any
 
 from .connection import VolumeApi
 from .errors import CloudError, NotAdministrator
-from .paging import Page, Row, read_all
+from .paging import Page, read_all
+from .rows import AttachmentRow, BackupRow, Filters, Row, SnapshotRow, VolumeRow
 
 ATTEMPTS_IN_A_MIXED_FLEET = 20
 
@@ -37,34 +38,46 @@ class Cinder:
                 403,
             )
 
-    def get(self, path: str, params: dict[str, Any] | None = None) -> Any:
+    def get(self, path: str, params: Filters | None = None) -> Any:
         return self._call("GET", path, params=params)
 
-    def act(self, collection: str, resource_id: str, action: str, **arguments: Any) -> None:
+    def act(self, collection: str, resource_id: str, action: str, **arguments: str | None) -> None:
         self._call("POST", f"{collection}/{resource_id}/action", json={action: arguments})
 
-    def rows(self, path: str, filters: dict[str, Any]) -> list[Row]:
-        return list(self.stream(path, filters))
+    def volumes(self, filters: Filters, *, all_projects: bool = True) -> Iterator[VolumeRow]:
+        return self._listing("volumes/detail", filters, all_projects=all_projects)
 
-    def stream(self, path: str, filters: dict[str, Any], *, all_projects: bool = True) -> Iterator[Row]:
-        """A whole listing, such as `volumes/detail`, a few pages at a time. A member gets only the own project's."""
+    def snapshots(self, filters: Filters) -> list[SnapshotRow]:
+        return list(self._listing("snapshots/detail", filters))
+
+    def backups(self, filters: Filters) -> list[BackupRow]:
+        return list(self._listing("backups/detail", filters))
+
+    def backup_ids(self, filters: Filters) -> set[str]:
+        return {row["id"] for row in self._listing("backups", filters)}
+
+    def attachments(self, filters: Filters) -> list[AttachmentRow]:
+        return list(self._listing("attachments", filters))
+
+    def _listing(self, path: str, filters: Filters, *, all_projects: bool = True) -> Iterator[Any]:
+        """A whole listing, a few pages at a time. A member gets only the own project's."""
         collection = path.partition("/")[0]
         scope = {"all_tenants": 1} if all_projects and self.admin else {}
 
-        def get_page(paging: dict[str, Any]) -> Page:
+        def get_page(paging: Filters) -> Page[Row]:
             body = self.get(path, {**scope, **filters, **paging})
             return body[collection], bool(body.get(f"{collection}_links"))
 
         return read_all(get_page)
 
-    def _call(self, method: str, path: str, **options: Any) -> Any:
+    def _call(self, method: str, path: str, *, params: Filters | None = None, json: object = None) -> Any:
         if not (self.addon and path.startswith("volumes")):
-            return self.api.request(method, path, addon=False, **options).body
+            return self.api.request(method, path, params=params, json=json, addon=False).body
         # Backwards compatibility: during a rollout, stock Cinder 25 to 29 answers some requests. It finds nothing for
         # the add-on's filter and refuses its actions, so ask until another backend answers. Goes with stock support.
         for _attempt in range(ATTEMPTS_IN_A_MIXED_FLEET):
             try:
-                answer = self.api.request(method, path, **options)
+                answer = self.api.request(method, path, params=params, json=json)
             except CloudError as error:
                 if error.status != 400 or not any(text in str(error) for text in _STOCK_REFUSALS):
                     raise

@@ -22,6 +22,7 @@ from .errors import (
     UntrustedCertificate,
     WrongCredentials,
 )
+from .rows import Filters, ProjectRow
 from .settings import ARGUMENT_SPEC, load_settings
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ __all__ = ["ARGUMENT_SPEC", "Answer", "CloudError", "VolumeApi", "connect"]
 VERSION_HEADER = "OpenStack-API-Version"
 ADDON_TOKEN = "backup-status 1.0"
 DEFAULT_TIMEOUT = 60
-FIRST_RETRY_DELAY = 0.25
+RETRY_DELAY = 1.0
 
 _ERRORS: dict[int, tuple[type[CloudError], str]] = {
     401: (WrongCredentials, " Cinder refused a fresh token: check its [keystone_authtoken] settings."),
@@ -48,16 +49,16 @@ _ERRORS: dict[int, tuple[type[CloudError], str]] = {
 @dataclass(frozen=True)
 class Answer:
     status: int
-    body: Any
+    body: Any  # The caller knows which of the types in rows.py it holds.
     has_addon: bool
 
 
 class VolumeApi:
     """Safe to share between threads. An expired token is renewed."""
 
-    def __init__(self, session: Session, endpoint: str, catalog_filter: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, session: Session, endpoint: str, identity_interface: str | list[str] | None = None) -> None:
         self._session = session
-        self._catalog_filter = catalog_filter or {}
+        self._identity_interface = identity_interface
         self.endpoint = endpoint.rstrip("/")
         self._clock: tuple[datetime, float] | None = None
 
@@ -76,8 +77,8 @@ class VolumeApi:
         method: str,
         path: str,
         *,
-        json: Any = None,
-        params: Mapping[str, Any] | None = None,
+        json: object = None,
+        params: Filters | None = None,
         microversion: str = "3.71",
         addon: bool = True,
         timeout: float | None = None,
@@ -86,37 +87,35 @@ class VolumeApi:
         """Call a path under the endpoint, or an absolute URL. `addon=False` asks as an old client does."""
         url = path if urlsplit(path).scheme else f"{self.endpoint}/{path.lstrip('/')}"
         version = f"volume {microversion}, {ADDON_TOKEN}" if addon else f"volume {microversion}"
-        options: dict[str, Any] = {"timeout": timeout} if timeout else {}
-        attempt = 0
-        while True:
-            try:
-                with _explained("Cinder", url):
-                    response = self._session.request(
-                        url,
-                        method,
-                        json=json,
-                        params=params,
-                        headers={VERSION_HEADER: version, "Accept": "application/json"},
-                        raise_exc=False,
-                        log=False,
-                        **options,
-                    )
-                if not self._clock and "Date" in response.headers:
-                    self.set_clock(parsedate_to_datetime(response.headers["Date"]))
-                return _answer(method, url, response)
-            except (Unavailable, Unreachable) as error:
-                if attempt == retries or not _can_repeat(method, error):
-                    raise
-            time.sleep(FIRST_RETRY_DELAY * 2**attempt)
-            attempt += 1
+        # Only a 503 says that a request was not carried out. After the other failures, a write may have been.
+        is_read = method == "GET"
+        with _explained("Cinder", url):
+            response = self._session.request(
+                url,
+                method,
+                json=json,
+                params=params,
+                headers={VERSION_HEADER: version, "Accept": "application/json"},
+                timeout=timeout or self._session.timeout,
+                connect_retries=retries if is_read else 0,
+                connect_retry_delay=RETRY_DELAY,
+                status_code_retries=retries,
+                status_code_retry_delay=RETRY_DELAY,
+                retriable_status_codes=[502, 503, 504] if is_read else [503],
+                raise_exc=False,
+                log=False,
+            )
+        if not self._clock and "Date" in response.headers:
+            self.set_clock(parsedate_to_datetime(response.headers["Date"]))
+        return _answer(method, url, response)
 
     def own_project(self) -> tuple[str | None, str | None]:
         """The id and the name of the project that the credentials are for."""
         access = _token(self._session)
         return (access.project_id, access.project_name) if access else (None, None)
 
-    def projects_named(self, name: str) -> list[dict[str, Any]]:
-        identity = {**self._catalog_filter, "service_type": "identity", "version": (3, 0)}
+    def projects_named(self, name: str) -> list[ProjectRow]:
+        identity = {"interface": self._identity_interface, "service_type": "identity", "version": (3, 0)}
         with _explained("Keystone", "its catalog address"):
             response = self._session.get("/projects", params={"name": name}, endpoint_filter=identity, raise_exc=False)
         if not response.ok:
@@ -127,9 +126,10 @@ class VolumeApi:
         return response.json()["projects"]
 
 
-def connect(params: Mapping[str, Any]) -> VolumeApi:
+def connect(params: Mapping[str, object]) -> VolumeApi:
     """Log in, and find Cinder in the catalog."""
-    if (params.get("api_timeout") or 0) < 0:
+    timeout = params.get("api_timeout")
+    if isinstance(timeout, int) and timeout < 0:
         raise InvalidInput("api_timeout is negative. Give a number of seconds.")
     settings = load_settings(params)
     auth_url = str(settings.get_auth_args().get("auth_url", ""))
@@ -147,7 +147,7 @@ def connect(params: Mapping[str, Any]) -> VolumeApi:
             f"The catalog has no block-storage endpoint in region {settings.get_region_name() or '(any)'!r}. "
             "Check region_name and interface, and that the credentials name a project."
         )
-    api = VolumeApi(session, endpoint, {"interface": settings.get_interface("identity")})
+    api = VolumeApi(session, endpoint, settings.get_interface("identity"))
     # Under uWSGI, Cinder's answers have no Date header. A new token has the time, also for a member.
     if token and token.issued and token is not cached:
         api.set_clock(token.issued)
@@ -156,17 +156,6 @@ def connect(params: Mapping[str, Any]) -> VolumeApi:
 
 def _token(session: Session) -> AccessInfo | None:
     return getattr(session.auth, "auth_ref", None)
-
-
-class _TimedOut(Unreachable):
-    """The caller's patience is spent, so this is not retried."""
-
-
-def _can_repeat(method: str, error: CloudError) -> bool:
-    # Only a 503 says that a request was not carried out. After the others, a write may have been.
-    if error.status == 503:
-        return True
-    return method == "GET" and error.status in (None, 502, 504) and not isinstance(error, _TimedOut)
 
 
 def _answer(method: str, url: str, response: Response) -> Answer:
@@ -214,7 +203,7 @@ def _explained(service: str, url: str) -> Iterator[None]:
             error.http_status,
         ) from None
     except exceptions.ConnectTimeout:
-        raise _TimedOut(f"{where} did not answer in time. Check that it is running, or raise api_timeout.") from None
+        raise Unreachable(f"{where} did not answer in time. Check that it is running, or raise api_timeout.") from None
     except (exceptions.SSLError, exceptions.ConnectionError, exceptions.DiscoveryFailure) as error:
         # Discovery hides a TLS failure behind an error of its own.
         if isinstance(error, exceptions.SSLError) or "SSL exception" in str(error):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .model import age
+from .results import ReportedFinding
 
 RESET, MANUAL, NO_ACTION = "reset", "manual", "none"
 
@@ -138,13 +139,32 @@ class Finding:
         return KINDS[self.code].action
 
     @property
-    def identity(self) -> tuple[Any, ...]:
+    def stuck(self) -> bool:
+        return KINDS[self.code].stuck
+
+    @property
+    def identity(self) -> tuple[object, ...]:
         """Equal in two surveys only if nothing happened to the resource between them."""
         return self.code, self.id, self.status, self.since, self.target
 
-    def report(self, now: datetime) -> dict[str, Any]:
-        fields = {key: value for key, value in vars(self).items() if key not in ("since", "word")}
-        return {**fields, "age": age(self.since, now), "action": self.action, "stuck": KINDS[self.code].stuck}
+    def report(self, now: datetime, *, command: str | None, applied: bool, error: str | None) -> ReportedFinding:
+        return {
+            "resource": self.resource,
+            "id": self.id,
+            "name": self.name,
+            "status": self.status,
+            "volume_id": self.volume_id,
+            "age": age(self.since, now),
+            "code": self.code,
+            "diagnosis": self.diagnosis,
+            "stuck": self.stuck,
+            "action": self.action,
+            "target": self.target,
+            "remedy": self.remedy,
+            "command": command,
+            "applied": applied,
+            "error": error,
+        }
 
 
 def duration(seconds: int) -> str:

@@ -27,17 +27,19 @@ def backup_services(cinder: Cinder) -> list[Service]:
 def jobs_in_flight(cinder: Cinder, services: Sequence[Service]) -> list[Job]:
     """Restores come without their target: see `with_restore_targets`."""
     # In this order, a job that starts or ends meanwhile is never taken for one whose host was removed.
-    scheduled = backup_ids(cinder, {**_IN_FLIGHT, "host~": _NOT_NULL})
+    scheduled = cinder.backup_ids({**_IN_FLIGHT, "host~": _NOT_NULL})
     asked = services if scheduled else []
-    per_host = in_parallel(lambda service: backup_ids(cinder, {**_IN_FLIGHT, "host": service.host}), asked)
+    per_host = in_parallel(lambda service: cinder.backup_ids({**_IN_FLIGHT, "host": service.host}), asked)
     service_of = {backup_id: service for service, ids in zip(asked, per_host) for backup_id in ids}
-    picked_up = backup_ids(cinder, {**_IN_FLIGHT, "service~": _NOT_NULL}) if scheduled else set()
+    picked_up = cinder.backup_ids({**_IN_FLIGHT, "service~": _NOT_NULL}) if scheduled else set()
     return [
         Job(
             id=row["id"],
             name=row["name"],
             status=row["status"],
-            since=parse_time(row["created_at"] if row["status"] == "creating" else row["updated_at"]),
+            since=parse_time(
+                row["created_at"] if row["status"] == "creating" else row["updated_at"] or row["created_at"]
+            ),
             volume_id=None if row["status"] == "restoring" else canonical_id(row["volume_id"]),
             snapshot_id=row["snapshot_id"] and canonical_id(row["snapshot_id"]),
             zone=row["availability_zone"],
@@ -46,7 +48,7 @@ def jobs_in_flight(cinder: Cinder, services: Sequence[Service]) -> list[Job]:
             picked_up=row["id"] in picked_up,
             has_container=bool(row["container"]),
         )
-        for row in cinder.rows("backups/detail", _IN_FLIGHT)
+        for row in cinder.backups(_IN_FLIGHT)
         if row["status"] in OPERATIONS
     ]
 
@@ -56,7 +58,7 @@ def with_restore_targets(cinder: Cinder, jobs: Sequence[Job], volumes: Iterable[
     if not any(lacks_target(job) for job in jobs):
         return list(jobs)
     candidates = [volume.id for volume in volumes if volume.backup_status == RESTORING or volume.status == "creating"]
-    sources = in_parallel(lambda volume_id: backup_ids(cinder, {"restore_volume_id": volume_id}), candidates)
+    sources = in_parallel(lambda volume_id: cinder.backup_ids({"restore_volume_id": volume_id}), candidates)
     target_of = {backup_id: volume_id for volume_id, ids in zip(candidates, sources) for backup_id in ids}
     return [replace(job, volume_id=target_of.get(job.id)) if lacks_target(job) else job for job in jobs]
 
@@ -65,13 +67,9 @@ def ended_owners(cinder: Cinder, jobs: Sequence[Job], volumes: Iterable[Volume])
     """The failed backups that still own a mark, as a service without the add-on leaves them on a split row."""
     owners = {volume.owner for volume in volumes if volume.owner and volume.backup_status == BACKING_UP}
     asked = owners - {job.id for job in jobs}
-    answers = in_parallel(lambda owner: cinder.rows("backups/detail", {"id": owner, "status": "error"}), asked)
+    answers = in_parallel(lambda owner: cinder.backups({"id": owner, "status": "error"}), asked)
     return {row["id"] for rows in answers for row in rows if (row["fail_reason"] or "").startswith(_END_OF_JOB)}
 
 
 def lacks_target(job: Job) -> bool:
     return job.operation == "restore" and job.volume_id is None
-
-
-def backup_ids(cinder: Cinder, filters: dict[str, str]) -> set[str]:
-    return {row["id"] for row in cinder.rows("backups", filters)}

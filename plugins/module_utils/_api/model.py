@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timezone
-from typing import Any
+
+from .rows import ServiceRow, SnapshotRow, VolumeRow
 
 BACKING_UP = "backing-up"
 ERROR_BACKING_UP = "error_backing-up"
@@ -43,7 +44,7 @@ class Volume:
     host: str | None = None
 
     @classmethod
-    def parse(cls, row: dict[str, Any]) -> Volume:
+    def parse(cls, row: VolumeRow) -> Volume:
         status, backup_status, attached = row["status"], row.get("backup_status"), bool(row.get("attachments"))
         # Backwards compatibility: stock Cinder 25 to 29 has a single status. Goes with stock support.
         if status in BACKUP_STATUSES:
@@ -73,7 +74,7 @@ class Snapshot:
     temporary: bool = False
 
     @classmethod
-    def parse(cls, row: dict[str, Any]) -> Snapshot:
+    def parse(cls, row: SnapshotRow) -> Snapshot:
         since = parse_time(row["updated_at"] or row["created_at"])
         temporary = _source(row, TEMPORARY_SNAPSHOT_PREFIX) is not None
         return cls(row["id"], row["name"], row["status"], row["volume_id"], since, temporary)
@@ -88,7 +89,7 @@ class Service:
     zone: str | None = None
 
     @classmethod
-    def parse(cls, row: dict[str, Any]) -> Service:
+    def parse(cls, row: ServiceRow) -> Service:
         heard_at = parse_time(row["updated_at"]) if row["updated_at"] else None
         return cls(row["host"], row["state"] == "up", heard_at, row["status"] == "enabled", row["zone"])
 
@@ -140,7 +141,7 @@ def age(since: datetime, now: datetime) -> int:
     return max(0, int((now - since).total_seconds()))
 
 
-def _source(row: dict[str, Any], prefix: str) -> str | None:
+def _source(row: VolumeRow | SnapshotRow, prefix: str) -> str | None:
     # Anyone can choose such a name, but only Cinder makes something that is outside the quota.
     name = row["name"] or ""
     return name.removeprefix(prefix) if row.get("consumes_quota") is False and name.startswith(prefix) else None

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TypeVar
 
 from .errors import NotFound
 from .parallel import in_parallel
+from .rows import Filters, Row
 
 # Cinder spends a millisecond on each row. Pages start small, so that a listing of some hundreds is shared out too.
 FIRST_PAGE_SIZE = 100
@@ -14,12 +15,12 @@ GROWTH = 2.5
 MAX_PAGE_SIZE = 1000
 PAGES_AT_ONCE = 4
 
-Row = dict[str, Any]
-Page = tuple[list[Row], bool]  # The rows, and whether more may follow.
-GetPage = Callable[[dict[str, Any]], Page]
+SomeRow = TypeVar("SomeRow", bound=Row)
+Page = tuple[list[SomeRow], bool]  # The rows, and whether more may follow.
+GetPage = Callable[[Filters], Page[SomeRow]]
 
 
-def read_all(get_page: GetPage) -> Iterator[Row]:
+def read_all(get_page: GetPage[SomeRow]) -> Iterator[SomeRow]:
     """In order of id. A row that exists throughout is returned exactly once."""
     ids: list[str] = []
     offsets, size, cap = [0], FIRST_PAGE_SIZE, MAX_PAGE_SIZE
@@ -50,6 +51,6 @@ def read_all(get_page: GetPage) -> Iterator[Row]:
         offsets = [step * index for index in range(PAGES_AT_ONCE)] if step > 0 else [0]
 
 
-def _pages_after(get_page: GetPage, marker: str | None, offsets: list[int], size: int) -> list[Page]:
-    query = {"sort": "id:asc", "limit": size, "marker": marker}
+def _pages_after(get_page: GetPage[SomeRow], marker: str | None, offsets: list[int], size: int) -> list[Page[SomeRow]]:
+    query: Filters = {"sort": "id:asc", "limit": size, "marker": marker}
     return in_parallel(lambda offset: get_page({**query, "offset": offset or None}), offsets)

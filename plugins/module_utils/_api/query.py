@@ -10,9 +10,9 @@ from typing import Any
 
 from .client import Cinder
 from .errors import InvalidInput
-from .jobs import backup_ids
 from .model import BACKING_UP, BACKUP_STATUSES, NONE, RESTORING, Volume, age, canonical_id
 from .parallel import in_parallel
+from .results import InfoResult, ListedVolume
 from .volumes import backup_status_filter, literal, look_up, overview, search
 
 _STOCK_LIMITATION = (
@@ -30,7 +30,7 @@ class Selection:
     older_than: int | None = None
 
 
-def find_volumes(cinder: Cinder, selection: Selection) -> dict[str, Any]:
+def find_volumes(cinder: Cinder, selection: Selection) -> InfoResult:
     now = cinder.api.now()
     if selection.all_projects:
         cinder.require_admin("list every project's volumes")
@@ -63,7 +63,7 @@ def find_volumes(cinder: Cinder, selection: Selection) -> dict[str, Any]:
     }
 
 
-def compile_query(expression: str) -> Callable[[Any], Any]:
+def compile_query(expression: str) -> Callable[[list[ListedVolume]], object]:
     """Fails on a syntax error now, before the listing that may take minutes."""
     try:
         import jmespath
@@ -118,19 +118,19 @@ def _owners(cinder: Cinder, volumes: Sequence[Volume]) -> dict[str, str]:
     owners = {}
     backing_up = {volume.id for volume in volumes if volume.backup_status == BACKING_UP}
     if backing_up:
-        for row in cinder.rows("backups/detail", {"status": "creating"}):
+        for row in cinder.backups({"status": "creating"}):
             volume_id = canonical_id(row["volume_id"])
             if volume_id in backing_up and not row["snapshot_id"]:
                 owners[volume_id] = row["id"]
     targets = [volume.id for volume in volumes if volume.backup_status == RESTORING]
     restores = {"status": "restoring"}
-    if targets and cinder.admin and backup_ids(cinder, restores):
-        sources = in_parallel(lambda target: backup_ids(cinder, {**restores, "restore_volume_id": target}), targets)
+    if targets and cinder.admin and cinder.backup_ids(restores):
+        sources = in_parallel(lambda target: cinder.backup_ids({**restores, "restore_volume_id": target}), targets)
         owners.update((target, min(ids)) for target, ids in zip(targets, sources) if ids)
     return owners
 
 
-def _row(volume: Volume, owner: str | None, now: datetime) -> dict[str, Any]:
+def _row(volume: Volume, owner: str | None, now: datetime) -> ListedVolume:
     marked = volume.backup_status is not None
     return {
         "id": volume.id,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from .changes import Change, apply_changes
 from .client import Cinder
@@ -16,6 +15,7 @@ from .findings import RESET, Finding
 from .liveness import Abandoned, Patience, job_state
 from .model import ERROR_RESTORING, age
 from .parallel import in_parallel
+from .results import RepairResult
 from .survey import take_survey
 from .volumes import is_uuid, look_up, refuse_ambiguity
 from .word import check_word
@@ -48,7 +48,7 @@ class Request:
     clouds_file: str | None = None
 
 
-def repair(cinder: Cinder, request: Request, *, dry_run: bool) -> dict[str, Any]:
+def repair(cinder: Cinder, request: Request, *, dry_run: bool) -> RepairResult:
     cinder.require_admin("look at every project's backups and repair them")
     patience = request.patience
     abandoned = Abandoned(
@@ -75,17 +75,17 @@ def repair(cinder: Cinder, request: Request, *, dry_run: bool) -> dict[str, Any]
         fixes = [finding for finding in findings if finding.identity in seen_before]
         errors = _apply(cinder, survey, fixes)
     done = {fix.id: fix for fix in fixes if fix.id not in errors}
-    result = {
+    result: RepairResult = {
         "changed": bool(done),
         "addon": cinder.addon,
         "limitations": [] if cinder.addon else [_STOCK_LIMITATION],
         "findings": [
-            {
-                **finding.report(survey.now),
-                "command": invocation.command(finding),
-                "applied": finding.id in done and not dry_run,
-                "error": errors.get(finding.id),
-            }
+            finding.report(
+                survey.now,
+                command=invocation.command(finding),
+                applied=finding.id in done and not dry_run,
+                error=errors.get(finding.id),
+            )
             for finding in findings
         ],
         "jobs": [
@@ -93,7 +93,7 @@ def repair(cinder: Cinder, request: Request, *, dry_run: bool) -> dict[str, Any]
                 "id": job.id,
                 "operation": job.operation,
                 "volume_id": job.volume_id,
-                "host": job.service and job.service.host,
+                "host": job.service.host if job.service else None,
                 "age": age(job.since, survey.now),
                 "state": job_state(job, survey.now, patience, abandoned),
             }
@@ -107,7 +107,8 @@ def repair(cinder: Cinder, request: Request, *, dry_run: bool) -> dict[str, Any]
     }
     if errors:
         first_id, reason = next(iter(errors.items()))
-        result.update(failed=True, msg=f"{len(errors)} of {len(fixes)} fixes failed. The first, {first_id}: {reason}")
+        result["failed"] = True
+        result["msg"] = f"{len(errors)} of {len(fixes)} fixes failed. The first, {first_id}: {reason}"
     return result
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from .attachments import implied_statuses
 from .changes import Change, apply_changes
 from .client import Cinder
 from .jobs import jobs_in_flight, with_restore_targets
 from .model import PARTIAL_DATA, Job, Volume
+from .results import SetResult, VolumeOutcome
 from .set_rules import Goal, refusal
 from .volumes import look_up, refuse_ambiguity
 
@@ -20,7 +20,7 @@ _STOCK_LIMITATION = (
 _NOT_FOUND = "No volume has this id or name. Correct it, or leave it out."
 
 
-def set_backup_status(cinder: Cinder, references: Sequence[str], goal: Goal, *, dry_run: bool) -> dict[str, Any]:
+def set_backup_status(cinder: Cinder, references: Sequence[str], goal: Goal, *, dry_run: bool) -> SetResult:
     cinder.require_admin("set a backup status")
     matches = look_up(cinder, references)
     refuse_ambiguity(matches)
@@ -39,7 +39,7 @@ def set_backup_status(cinder: Cinder, references: Sequence[str], goal: Goal, *, 
 
     rows = [_row(volume, done.get(volume.id), errors.get(volume.id)) for volume in volumes.values()]
     rows += [_missing_row(reference) for reference, found in matches.items() if not found]
-    return {
+    result: SetResult = {
         "changed": bool(done),
         "addon": cinder.addon,
         "limitations": [] if cinder.addon else [_STOCK_LIMITATION],
@@ -49,15 +49,18 @@ def set_backup_status(cinder: Cinder, references: Sequence[str], goal: Goal, *, 
             "after": dict.fromkeys(done, goal.backup_status),
         },
         "warnings": _partial_data_warnings(list(done.values())),
-        **_failure(rows),
     }
+    if failed := [row for row in rows if row["failed"]]:
+        first = f"{failed[0]['id'] or failed[0]['name']}: {failed[0]['msg']}"
+        result.update({"failed": True, "msg": f"{len(failed)} of {len(rows)} volumes failed. The first, {first}"})
+    return result
 
 
 def _jobs_by_volume(cinder: Cinder, volumes: Sequence[Volume]) -> dict[str | None, Job]:
     return {job.holds: job for job in with_restore_targets(cinder, jobs_in_flight(cinder, services=()), volumes)}
 
 
-def _row(volume: Volume, change: Change | None, error: str | None) -> dict[str, Any]:
+def _row(volume: Volume, change: Change | None, error: str | None) -> VolumeOutcome:
     after = change or volume
     return {
         "id": volume.id,
@@ -71,9 +74,17 @@ def _row(volume: Volume, change: Change | None, error: str | None) -> dict[str, 
     }
 
 
-def _missing_row(reference: str) -> dict[str, Any]:
-    unknown = dict.fromkeys(("id", "status", "backup_status", "previous_backup_status"))
-    return {**unknown, "name": reference, "changed": False, "failed": True, "msg": _NOT_FOUND}
+def _missing_row(reference: str) -> VolumeOutcome:
+    return {
+        "id": None,
+        "name": reference,
+        "status": None,
+        "backup_status": None,
+        "previous_backup_status": None,
+        "changed": False,
+        "failed": True,
+        "msg": _NOT_FOUND,
+    }
 
 
 def _partial_data_warnings(changes: Sequence[Change]) -> list[str]:
@@ -81,12 +92,3 @@ def _partial_data_warnings(changes: Sequence[Change]) -> list[str]:
         c.volume.id for c in changes if c.volume.backup_status in PARTIAL_DATA and c.backup_status not in PARTIAL_DATA
     ]
     return [f"A restore to these volumes did not finish, so their data may be partial: {', '.join(ids)}"] if ids else []
-
-
-def _failure(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    failed = [row for row in rows if row["failed"]]
-    if not failed:
-        return {}
-    first = failed[0]
-    msg = f"{len(failed)} of {len(rows)} volumes failed. The first, {first['id'] or first['name']}: {first['msg']}"
-    return {"failed": True, "msg": msg}

@@ -2,20 +2,32 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
+from .clouds_file import auth_as_typed, first_readable
 from .errors import InvalidInput
 
 if TYPE_CHECKING:
+    from openstack.config import OpenStackConfig
     from openstack.config.cloud_region import CloudRegion
 
-ARGUMENT_SPEC: dict[str, dict[str, Any]] = {
+
+class Option(TypedDict, total=False):
+    """One entry of a module's argument spec."""
+
+    type: str
+    elements: str
+    choices: list[str]
+    aliases: list[str]
+    default: object
+    required: bool
+    no_log: bool
+
+
+ARGUMENT_SPEC: dict[str, Option] = {
     "cloud": {"type": "raw"},
     "clouds_file": {"type": "path"},
     "auth": {"type": "dict", "no_log": True},
@@ -42,7 +54,7 @@ _SDK_NAMES = {
 }
 
 
-def load_settings(params: Mapping[str, Any]) -> CloudRegion:
+def load_settings(params: Mapping[str, object]) -> CloudRegion:
     try:
         from keystoneauth1.exceptions import ClientException
         from openstack.config import OpenStackConfig
@@ -53,21 +65,16 @@ def load_settings(params: Mapping[str, Any]) -> CloudRegion:
             "and run the task on the controller."
         ) from None
 
-    class Config(OpenStackConfig):
-        _load_yaml_json_file = _first_readable
-
     cloud = params.get("cloud") or None
-    options = {sdk: params[name] for name, sdk in _SDK_NAMES.items() if params.get(name) not in (None, "")}
-    files = _clouds_files(params.get("clouds_file"))
+    options: dict[str, Any] = {
+        sdk: params[name] for name, sdk in _SDK_NAMES.items() if params.get(name) not in (None, "")
+    }
     try:
         if isinstance(cloud, Mapping):
             return OpenStackConfig(load_yaml_config=False, load_envvars=False).get_one(**{**cloud, **options})
-        config = Config(config_files=files)
+        config = _load_config(str(params.get("clouds_file") or ""))
         name = None if cloud is None else str(cloud).strip()
         _check_name(name or config.default_cloud, config.get_cloud_names(), config.config_filename, "auth" in options)
-        for entry in config.cloud_config["clouds"].values():
-            if entry and entry.get("region_name", "") is None:
-                del entry["region_name"]  # The SDK takes every other blank value for unset, but fails on this one.
         return config.get_one(name, **options)
     except (ConfigException, ClientException) as error:
         raise InvalidInput(
@@ -86,52 +93,27 @@ def load_settings(params: Mapping[str, Any]) -> CloudRegion:
         ) from None
 
 
-def _clouds_files(path: str | None) -> list[str] | None:
-    if not path:
-        return None
-    # The SDK passes over a file that it cannot read, and would go on to some other cloud of the same name.
-    try:
-        _read(path)
-    except OSError as error:
-        raise InvalidInput(f"Cannot read the clouds file {path}: {error.strerror}. Correct the path.") from None
-    os.environ.pop("OS_CLIENT_CONFIG_FILE", None)  # The SDK would rank it above the file that the task names.
-    return [path]
+def _load_config(clouds_file: str | None) -> OpenStackConfig:
+    from openstack.config import OpenStackConfig, loader
 
-
-def _first_readable(_config: object, filelist: list[str]) -> tuple[str, Any] | tuple[None, None]:
-    """In place of the SDK's reader, which decodes by the locale and passes over a file with a mistake in it."""
-    for path in filelist:
-        with suppress(OSError):
-            return path, _read(path)
-    return None, None
-
-
-def _read(path: str) -> Any:
-    import yaml
-
-    class Loader(yaml.SafeLoader):
-        """Keeps a number or a date as it was typed: a password or an id may look like one."""
-
-    for kind in ("int", "float", "timestamp"):
-        Loader.add_constructor(f"tag:yaml.org,2002:{kind}", _as_typed)
-    content = Path(path).read_bytes()
-    try:
-        return json.loads(content) if path.endswith(".json") else yaml.load(content, Loader)
-    except (yaml.reader.ReaderError, UnicodeError):
-        raise InvalidInput(f"The clouds file {path} is not UTF-8 text. Save it as UTF-8.") from None
-    except json.JSONDecodeError as error:
-        raise InvalidInput(f"The clouds file {path} is not valid JSON near line {error.lineno}. Correct it.") from None
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f" near line {mark.line + 1}" if mark else ""
-        raise InvalidInput(
-            f"The clouds file {path} is not valid YAML{place}. "
-            "Indent with plain spaces, not tabs or no-break spaces, and quote special characters."
-        ) from None
-
-
-def _as_typed(_loader: object, node: Any) -> int | str:
-    return int(node.value) if re.fullmatch(r"0|[1-9]\d{0,8}", node.value) else str(node.value)
+    if clouds_file:
+        if not first_readable([clouds_file]):
+            raise InvalidInput(f"Cannot read the clouds file {clouds_file}. Correct the path, or its permissions.")
+        os.environ.pop("OS_CLIENT_CONFIG_FILE", None)  # The SDK would rank it above the file that the task names.
+    clouds = first_readable([clouds_file, os.environ.get("OS_CLIENT_CONFIG_FILE"), *loader.CONFIG_FILES])
+    secure = first_readable([os.environ.get("OS_CLIENT_SECURE_FILE"), *loader.SECURE_FILES])
+    config = OpenStackConfig(config_files=[str(clouds)] if clouds else [])
+    entries = config.cloud_config["clouds"]
+    for path in filter(None, (secure, clouds)):  # In order of precedence.
+        for cloud, key, text in auth_as_typed(path):
+            if not isinstance(entries[cloud]["auth"][key], str):
+                entries[cloud]["auth"][key] = text
+    for entry in entries.values():
+        if entry and entry.get("region_name", "") is None:
+            del entry["region_name"]  # The SDK takes every other blank value for unset, but fails on this one.
+    config.cloud_config["clouds"] = {str(name): entry for name, entry in entries.items()}  # 2025.1 is a name too.
+    config.default_cloud = config.default_cloud and str(config.default_cloud)
+    return config
 
 
 def _check_name(name: str | None, known: list[str], source: str | None, has_auth: bool) -> None:

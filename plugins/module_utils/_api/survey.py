@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any
+from functools import partial
 
 from .attachments import implied_statuses
 from .client import Cinder
 from .diagnosis import Survey
 from .jobs import backup_services, ended_owners, jobs_in_flight, lacks_target, with_restore_targets
-from .model import BACKING_UP, BACKUP_STATUSES, CLONE_PREFIX, TEMPORARY_SNAPSHOT_PREFIX, Service, Snapshot, Volume
+from .model import BACKING_UP, BACKUP_STATUSES, CLONE_PREFIX, TEMPORARY_SNAPSHOT_PREFIX, Service, Snapshot
 from .parallel import in_parallel
+from .rows import Filters
 from .volumes import backup_status_filter, literal, search
 
 
@@ -22,26 +23,26 @@ def take_survey(cinder: Cinder, named_hosts: Collection[str]) -> Survey:
     removed = [Service(host, up=False, heard_at=None) for host in sorted(named_hosts) if host not in listed]
     # Jobs first. One that starts later leaves a young mark; one that ends later is still here to explain its mark.
     jobs = jobs_in_flight(cinder, [*services, *removed])
-    listings: list[tuple[str, dict[str, Any]]] = [
-        ("volumes", backup_status_filter(cinder, BACKUP_STATUSES)),
-        ("volumes", {"consumes_quota": False, "name~": CLONE_PREFIX}),
+    volume_filters: list[Filters] = [
+        backup_status_filter(cinder, BACKUP_STATUSES),
+        {"consumes_quota": False, "name~": CLONE_PREFIX},
         # Stock Cinder ends a backup by writing back a remembered status, which can be stale or null.
-        ("volumes", {"status": "in-use", "attach_status": "detached"}),
-        ("volumes", {"status": literal(None)}),
-        ("snapshots", {"status": BACKING_UP}),
-        ("snapshots", {"consumes_quota": False, "name~": TEMPORARY_SNAPSHOT_PREFIX}),
+        {"status": "in-use", "attach_status": "detached"},
+        {"status": literal(None)},
     ]
-    found: dict[str, dict[str, Any]] = {"volumes": {}, "snapshots": {}}
-    answers = in_parallel(lambda listing: cinder.rows(f"{listing[0]}/detail", listing[1]), listings)
-    for (collection, _filters), rows in zip(listings, answers):
-        found[collection].update((row["id"], row) for row in rows)
-    volumes = [Volume.parse(row) for row in found["volumes"].values()]
-    snapshots = [Snapshot.parse(row) for row in found["snapshots"].values()]
+    snapshot_filters: list[Filters] = [
+        {"status": BACKING_UP},
+        {"consumes_quota": False, "name~": TEMPORARY_SNAPSHOT_PREFIX},
+    ]
+    found = {volume.id: volume for each in in_parallel(partial(search, cinder), volume_filters) for volume in each}
+    volumes = list(found.values())
+    snapshot_rows = {row["id"]: row for rows in in_parallel(cinder.snapshots, snapshot_filters) for row in rows}
+    snapshots = [Snapshot.parse(row) for row in snapshot_rows.values()]
 
     jobs = with_restore_targets(cinder, jobs, volumes)
     if any(lacks_target(job) for job in jobs):
         # A volume that is being created from a backup carries no mark.
-        new = [volume for volume in search(cinder, {"status": "creating"}) if volume.id not in found["volumes"]]
+        new = [volume for volume in search(cinder, {"status": "creating"}) if volume.id not in found]
         jobs = with_restore_targets(cinder, jobs, new)
         volumes += new
     implied, ended = implied_statuses(cinder, volumes), ended_owners(cinder, jobs, volumes)

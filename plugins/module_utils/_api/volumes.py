@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
 
 from .client import Cinder
 from .errors import InvalidInput, NotFound
 from .model import BACKUP_STATUSES, NONE, Volume
 from .parallel import batches, in_parallel
+from .rows import Filters
 
 IDS_PER_REQUEST = 50  # Keeps a request under uWSGI's default 4 KB for the URL and headers.
 MAX_REFERENCES = 100_000
@@ -27,11 +27,11 @@ def literal(value: str | list[str] | None) -> str:
     return repr(value).replace(", ", ",")
 
 
-def search(cinder: Cinder, filters: dict[str, Any], *, all_projects: bool = True) -> list[Volume]:
-    return [Volume.parse(row) for row in cinder.stream("volumes/detail", filters, all_projects=all_projects)]
+def search(cinder: Cinder, filters: Filters, *, all_projects: bool = True) -> list[Volume]:
+    return [Volume.parse(row) for row in cinder.volumes(filters, all_projects=all_projects)]
 
 
-def overview(cinder: Cinder, filters: dict[str, Any]) -> list[Volume] | None:
+def overview(cinder: Cinder, filters: Filters) -> list[Volume] | None:
     """The add-on's quick listing, for administrators. It leaves `attached` unknown. None if an API lacks it."""
     found: list[Volume] = []
     while True:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from .client import Cinder
 from .diagnosis import Survey
 from .errors import InvalidInput
-from .jobs import backup_ids
 from .liveness import Abandoned
 from .parallel import in_parallel
 from .volumes import is_uuid
@@ -26,7 +25,7 @@ def check_word(cinder: Cinder, survey: Survey, abandoned: Abandoned) -> None:
 
 
 def _check_backup(cinder: Cinder, backup_id: str) -> None:
-    if not (is_uuid(backup_id) and backup_ids(cinder, {"id": backup_id})):
+    if not (is_uuid(backup_id) and cinder.backup_ids({"id": backup_id})):
         raise InvalidInput(f"No backup has the id {backup_id!r}. Give `abandon` the ids from the findings.")
 
 

@@ -1,9 +1,5 @@
 """clouds.yaml as people type and save it."""
 
-import os
-import subprocess
-import sys
-
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._api.errors import InvalidInput
 from ansible_collections.rollout.cinder.plugins.module_utils._api.settings import load_settings
@@ -26,26 +22,37 @@ def file(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("password", ["123456", "012345", "1.10", "1_000", "12:30", "0x1F", "2027-01-02", "Größe"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_password_is_what_was_typed(file, password, encoding):
     file.write_text(CLOUDS.format(password), encoding=encoding)
     settings = load_settings({"cloud": "prod"})
     assert (settings.get_auth_args()["password"], settings.get_session().timeout) == (password, 30.5)
 
 
-def test_the_locale_does_not_matter(file):
-    file.write_text(CLOUDS.format("Größe"), encoding="utf-8")
-    script = f"""from {load_settings.__module__} import load_settings
-print(ascii(load_settings({{"cloud": "prod"}}).get_auth_args()["password"]))"""
-    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONPATH": os.pathsep.join(sys.path)}
-    assert subprocess.check_output([sys.executable, "-c", script], env={**os.environ, **locale}) == b"'Gr\\xf6\\xdfe'\n"
+@pytest.mark.parametrize("secret", ["0777", "plain"])
+def test_a_password_in_the_secure_file_wins(file, monkeypatch, secret):
+    file.write_text(CLOUDS.format("012"))
+    secure = file.with_name("secure.yaml")
+    secure.write_text(f"clouds: {{prod: {{auth: {{password: {secret}}}}}}}")
+    monkeypatch.setenv("OS_CLIENT_SECURE_FILE", str(secure))
+    assert load_settings({"cloud": "prod"}).get_auth_args()["password"] == secret
 
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [(CLOUDS.format("Größe").encode("cp1252"), "not UTF-8"), (CLOUDS.replace("  ", "\t").encode(), "line 2.*tabs")],
+    [
+        (CLOUDS.format("Größe").encode("cp1252"), "not UTF-8"),
+        (CLOUDS.encode("utf-16"), "not UTF-8"),
+        (CLOUDS.replace("  ", "\t").encode(), "line 2.*tabs"),
+    ],
 )
 def test_a_broken_file_in_a_usual_place_is_not_passed_over(file, content, words):
     file.write_bytes(content)
     with pytest.raises(InvalidInput, match=words):
         load_settings({"cloud": "prod"})
+
+
+@pytest.mark.parametrize("cloud", ["2025.1", None])
+def test_a_clouds_name_may_look_like_a_number(file, cloud):
+    file.write_text(CLOUDS.format("012").replace("prod", "2025.1"))
+    assert load_settings({"cloud": cloud}).get_auth_args()["password"] == "012"

@@ -55,7 +55,7 @@ def server(monkeypatch):
     for name in [name for name in os.environ if name.startswith("OS_") or name.endswith("_CA_BUNDLE")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(connection, "FIRST_RETRY_DELAY", 0)
+    monkeypatch.setattr(connection, "RETRY_DELAY", 0.001)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as started:
         started.url = f"http://127.0.0.1:{started.server_port}"
         started.logins, started.tokens, started.script = 0, [], []

@@ -222,4 +222,4 @@ def test_without_a_word_no_job_and_no_jobs_mark_is_touched(volumes, jobs, addon)
     for found in findings(*volumes, *jobs, addon=addon):
         if found.resource == "backup" or found.status in ("backing-up", "restoring-backup"):
             assert found.action != "reset"
-            assert not found.report(NOW)["stuck"]
+            assert not found.stuck

@@ -211,7 +211,7 @@ def test_unusable_references_are_refused_before_any_request(references):
 def test_a_listing_is_whole_when_an_api_without_the_overview_answers_its_second_page():
     rows = [volume(number) for number in range(3)]
 
-    def request(method, path, params):
+    def request(method, path, params, json=None):
         if path != "os-backup-status":
             return Answer(200, {"volumes": rows}, True)
         if params["marker"]:
