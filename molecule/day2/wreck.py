@@ -8,7 +8,9 @@ from support import Nova, on_host, sql, write_random
 
 HOSTS = ("cinder1", "cinder2", "cinder3")
 LOST_HOST = "cinder3"
-JOB_MEGABYTES = 112  # At the lab's 4 MB/s, long enough to outlast the tests that need a running job.
+JOB_MEGABYTES = 160  # At the lab's 4 MB/s, long enough to outlast the tests that need a running job.
+# A short file spares the time to read a whole gigabyte. The driver extends it again after each backup.
+SHORT = "truncate --size 64M $file"
 
 
 class Wreck:
@@ -38,12 +40,10 @@ class Wreck:
         wait_until(lambda: service_state(self.cloud, LOST_HOST) == "up", "the killed service is back")
 
     def _prepare(self):
-        # A short file spares the time to read a whole gigabyte. The driver extends it again after each backup.
-        short = "truncate --size 64M $file"
         # Quick to back up, since it compresses, yet every byte must be written to restore it.
         pattern = f"yes | head --bytes {JOB_MEGABYTES}M > $file"
-        contents = {"healthy_backup": "true", "in_use": short, "of_snapshot": short, "available": short}
-        contents.update(never_picked_up=short, mid_clone=short, mid_delete=short, source_of_new=short)
+        contents = {"healthy_backup": "true", "in_use": SHORT, "of_snapshot": SHORT, "available": SHORT}
+        contents.update(never_picked_up=SHORT, mid_clone=SHORT, mid_delete=SHORT, source_of_new=SHORT)
         contents.update(mid_restore=pattern, healthy_restore=pattern)
 
         def create_and_back_up(name):
@@ -92,6 +92,10 @@ class Wreck:
             body = {"volume": {"size": 1, "backup_id": self.backups["from_backup"]}}
             self.volumes["from_backup"] = self.cloud.call("POST", "/volumes", body)["volume"]["id"]
             wait_until(lambda: self.cloud.backup(self.backups["from_backup"])["status"] == "restoring", "it is sent")
+
+    def shorten(self, name):
+        """To the length that its first backup saw, as an incremental one needs."""
+        self._shell(name, SHORT)
 
     def snapshot_status(self):
         return self.cloud.call("GET", f"/snapshots/{self.snapshot}")["snapshot"]["status"]

@@ -139,6 +139,7 @@ def test_the_healthy_jobs_end_with_the_right_bytes(wreck, cloud):
 def test_a_backup_that_a_reset_moved_to_another_host_still_serves_as_a_parent(wreck, cloud):
     volume_id = wreck.volumes["source_of_new"]
     write_random(volume_id, 1)
+    wreck.shorten("source_of_new")
     assert checksum(cloud.restore(cloud.create_backup(volume_id, incremental=True))) == checksum(volume_id)
 
 
