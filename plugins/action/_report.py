@@ -27,6 +27,7 @@ class ActionModule(Door):
             "seconds": round(time.time() - rollout["run"]["began"], 1),
             "options": self._options(),
             "dump": args["dump"],
+            "untested": args["untested"],
             "directory": report_directory(args["directory"]),
         }
         error = "\n".join(dict.fromkeys(args["errors"])) or None

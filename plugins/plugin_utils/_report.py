@@ -81,6 +81,7 @@ def build(
         "running_jobs": first["jobs"] if first else [],
         "database_server": first and first["database_server"],
         "dump": run["dump"] or (journey and journey["dump"]),
+        "untested_code": run["untested"],
         "timeline": timeline,
         "deployment_settings": [str(run["directory"] / name) for name in permanence(last, outcome)],
         "left_to_do": [f"{name}: {line}" for name, step in left.items() for line in step["todo"]],
@@ -102,6 +103,9 @@ def closing_lines(report: Json, page: str) -> list[str]:
     ]
     if report["error"]:
         lines.append(report["error"])
+    if report["untested_code"]:
+        lines.append("The add-on relies on code of the target that it has not been tested with:")
+        lines += [f"  {line}" for line in report["untested_code"]]
     if report["dump"]:
         lines.append(f"Database dump: {report['dump']}")
     for file in report["deployment_settings"]:

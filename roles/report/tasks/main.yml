@@ -33,5 +33,6 @@
         entered: "{{ _rollout_entered | default({}) }}"
         waves: "{{ _rollout_waves | default([]) }}"
         dump: "{{ inventory_hostname ~ ':' ~ _pin_dump.path if _pin_dump.path is defined else none }}"
+        untested: "{{ _rollout_fit.untested | default([]) }}"
         errors: "{{ _report_errors }}"
       run_once: true

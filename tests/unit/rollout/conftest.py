@@ -133,6 +133,7 @@ RUN = {
     "seconds": 1,
     "options": [],
     "dump": None,
+    "untested": [],
     "directory": Path("/reports"),
 }
 

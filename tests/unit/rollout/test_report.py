@@ -60,3 +60,10 @@ def test_the_steps_are_those_that_ran_not_those_first_guessed(make_world, run):
         "verify",
     ]
     assert report["next"][-1]["command"] == "ansible-playbook rollout.cinder.rollback"
+
+
+def test_untested_code_is_in_the_last_lines_and_on_the_page(world, run):
+    plan, changed = world.plan(release=26), "cinder.backup.api:API.create has changed."
+    report = _report.build({**run, "untested": [changed]}, plan, plan, {"stage": ["check"]}, [], None)
+    assert f"  {changed}" in _report.closing_lines(report, "page")
+    assert changed in _page.render(TEMPLATE, report)
