@@ -19,7 +19,10 @@ KOLLA = """\
 ---
 # From rollout.cinder, for Kolla-Ansible's /etc/kolla/globals.d/. Replace it after every rollout.
 
-# Without this, Kolla-Ansible returns Cinder to openstack_tag. It also keeps Cinder out of `kolla-ansible upgrade`.
+# This file does NOT protect Cinder from `kolla-ansible upgrade`. That command restarts every Cinder container at
+# once, with no drain, so running backups are lost. Always give it `--skip-tags cinder`.
+
+# Without this, Kolla-Ansible returns Cinder to openstack_tag.
 cinder_tag: {tag}
 """
 KOLLA_ADDON = """

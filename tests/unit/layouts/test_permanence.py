@@ -19,6 +19,12 @@ def test_kolla_gets_the_tag_as_text_and_the_mounts_for_every_service():
     }
 
 
+def test_kollas_file_warns_of_its_upgrade_command():
+    text = _permanence.kolla(SETTINGS, {"location": "2025.1", "addon": None}, "/venv/packages")
+    assert "does NOT protect Cinder from `kolla-ansible upgrade`" in text
+    assert "--skip-tags cinder" in text
+
+
 @pytest.mark.parametrize(
     ("tag", "release", "version", "pinned"),
     [
