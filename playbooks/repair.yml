@@ -3,6 +3,7 @@
 - name: Repair stuck backup states
   hosts: localhost
   gather_facts: false
+  strategy: ansible.builtin.linear
   # An inventory's settings for all hosts would otherwise apply to the controller too.
   vars:
     ansible_connection: local

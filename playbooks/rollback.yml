@@ -3,29 +3,41 @@
   hosts: "{{ groups | default({}) | rollout.cinder._play_hosts(hostvars.localhost | default({})) }}"
   gather_facts: false
   become: true
+  # Whatever ansible.cfg says: a wave needs every host to take each task before any takes the next.
+  strategy: ansible.builtin.linear
   any_errors_fatal: true
   vars:
     _rollout_playbook: rollback
   tasks:
     - name: Take the steps
       block:
+        - name: Check the command line
+          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: command_line}
+          vars:
+            _rollout_tags: [preflight, rolling_restart, unpin, online_migration, schema_contract, verify, report]
+          tags: [always]
         - name: Check and plan
-          ansible.builtin.import_role: {name: rollout.cinder.preflight}
+          ansible.builtin.import_role: {name: rollout.cinder.preflight, tasks_from: work}
           tags: [preflight]
         - name: Restart in waves
-          ansible.builtin.import_role: {name: rollout.cinder.rolling_restart}
+          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
+          vars: {_rollout_step: rolling_restart}
           tags: [rolling_restart]
         - name: Unpin
-          ansible.builtin.import_role: {name: rollout.cinder.unpin}
+          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
+          vars: {_rollout_step: unpin}
           tags: [unpin]
         - name: Migrate the data
-          ansible.builtin.import_role: {name: rollout.cinder.online_migration}
+          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
+          vars: {_rollout_step: online_migration}
           tags: [online_migration]
         - name: Contract the schema
-          ansible.builtin.import_role: {name: rollout.cinder.schema_contract}
+          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
+          vars: {_rollout_step: schema_contract}
           tags: [schema_contract]
         - name: Verify
-          ansible.builtin.import_role: {name: rollout.cinder.verify}
+          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
+          vars: {_rollout_step: verify}
           tags: [verify]
       rescue:
         - name: Keep the error for the report

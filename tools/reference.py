@@ -62,7 +62,7 @@ def modules_page(root: Path) -> Iterator[str]:
 
 def roles(root: Path) -> Json:
     """Each role's description, the steps first and in their order."""
-    steps = re.findall(r"name: rollout\.cinder\.(\w+)", (root / "playbooks/upgrade.yml").read_text())
+    steps = re.findall(r"tags: \[(?:always, )?(?!always)(\w+)\]", (root / "playbooks/upgrade.yml").read_text())
     names = dict.fromkeys([*steps, *sorted(path.name for path in (root / "roles").iterdir())])
     return {name: tree.load(root / f"roles/{name}/meta/main.yml")["galaxy_info"]["description"] for name in names}
 

@@ -7,13 +7,15 @@ import time
 from typing import Any
 
 from ..module_utils import _controller
-from ..module_utils._common import KINDS, Json, RolloutError
-from ..plugin_utils import _releases, _role_files, _settings, _typed
+from ..module_utils._common import KINDS, Json, RolloutError, some
+from ..plugin_utils import _command_line, _releases, _role_files, _settings, _typed
 from ..plugin_utils._door import Door, plain
 
 
 class ActionModule(Door):
     def act(self, variables: Json, **args: Any) -> Json:
+        _command_line.check_extra_variables()
+        self._check_play(variables)
         groups, in_play = plain(variables["groups"]), list(variables["ansible_play_hosts_all"])
         options = _role_files.options()
         raw = self._variables_by_host(variables, in_play)
@@ -24,7 +26,7 @@ class ActionModule(Door):
         cinder_hosts = [host for host in in_play if any(host in fleet[kind] for kind in KINDS)]
         if in_play[:1] != cinder_hosts[:1]:
             raise RolloutError(
-                "The play holds no Cinder host. Drop --limit, and set the rollout_*_group variables for `all`."
+                "The play must begin with a Cinder host. Drop --limit, and set the rollout_*_group variables for `all`."
             )
         _settings.check_agreement({host: settings[host] for host in cinder_hosts})
         catalogue = _role_files.catalogue()
@@ -51,6 +53,20 @@ class ActionModule(Door):
             },
         }
         return {"context": rollout}
+
+    def _check_play(self, variables: Json) -> None:
+        """A wave is safe only if every host takes each task before any takes the next."""
+        play = self._task.get_play()
+        if play.strategy.rpartition(".")[2] not in ("linear", "debug"):
+            raise RolloutError(
+                f"The play's strategy is {play.strategy}, and the rollout needs Ansible's own. "
+                "Give the play `strategy: ansible.builtin.linear`."
+            )
+        if absent := sorted(set(variables["ansible_play_hosts_all"]) - set(variables["ansible_play_batch"])):
+            raise RolloutError(
+                f"The play goes on without {some(absent)}, and the rollout needs every host at once. "
+                "Remove `serial` from the play, or fix what failed there."
+            )
 
     def _variables_by_host(self, variables: Json, hosts: list[str]) -> Json:
         def own(host: str) -> Json:

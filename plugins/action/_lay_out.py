@@ -13,8 +13,14 @@ from ..plugin_utils._door import Door, plain
 class ActionModule(Door):
     def act(self, variables: Json, **args: Any) -> Json:
         context, catalogue = plain(variables["_rollout_context"]), _role_files.catalogue()
-        settings, given, kinds = context["settings"], context.pop("given"), context.pop("kinds")
+        settings, given, kinds = context["settings"], context.pop("given"), context["kinds"]
         del context["signs"]
+        # Only the status playbook goes on after a host failed.
+        results = {host: variables["hostvars"][host]["_rollout_detected"] for host in context["cinder_hosts"]}
+        context["lost"] = {host: str(result["msg"]) for host, result in results.items() if result.get("failed")}
+        context["cinder_hosts"] = [host for host in results if host not in context["lost"]]
+        if not context["cinder_hosts"]:
+            raise RolloutError("\n".join(context["lost"].values()))
         for host in context["cinder_hosts"]:
             known = variables["hostvars"][host]
             detected = plain(known["_rollout_detected"])

@@ -93,7 +93,7 @@ def _site(settings: Json, with_addon_files: bool, variables: Json) -> Json:
     lease = plain(rollout["lease"])
     return {
         "run": lease,
-        "holds_lease": "_rollout_lock" in variables,
+        "holds_lease": bool(variables.get("_rollout_lock")),
         "keeps_agent": not variables["ansible_check_mode"] and lease["action"] != "status",
         "layout": settings["layout_data"],
         "api_ca": settings["api_ca_cert"] and Path(settings["api_ca_cert"]).read_text(encoding="utf-8"),

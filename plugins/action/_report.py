@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import time
 from typing import Any
 
-from ansible import constants, context
-from ansible.utils.vars import load_extra_vars
-
 from ..module_utils import _controller
-from ..module_utils._common import Json, RolloutError, scrub
-from ..plugin_utils import _page, _report, _role_files
-from ..plugin_utils._door import Door, plain, report_directory, write_reports
+from ..module_utils._common import Json, RolloutError
+from ..plugin_utils import _command_line, _page, _report
+from ..plugin_utils._door import Door, report_directory, write_reports
 
 TEMPLATE = _controller.COLLECTION / "roles/report/templates/report.html.j2"
 
@@ -25,7 +21,8 @@ class ActionModule(Door):
             **rollout["lease"],
             "check_mode": variables["ansible_check_mode"],
             "seconds": round(time.time() - rollout["run"]["began"], 1),
-            "options": self._options(),
+            "command": _command_line.this_command(),
+            "give_up": next(iter(rollout["settings"].values()))["give_up"] if args["context"] else [],
             "dump": args["dump"],
             "untested": args["untested"],
             "directory": report_directory(args["directory"]),
@@ -42,18 +39,3 @@ class ActionModule(Door):
             where = str(problem)
         self.say(["", *_report.closing_lines(report, where), ""], "red" if error else "green")
         return {}
-
-    def _options(self) -> list[tuple[str, str]]:
-        """What the next command must repeat. Variables that are not ours may be secrets."""
-        sources = list(context.CLIARGS.get("inventory") or ())
-        options = [] if sources == constants.DEFAULT_HOST_LIST else [("-i", source) for source in sources]
-        options += [("-e", given) for given in context.CLIARGS.get("extra_vars", ()) if given.startswith("@")]
-        for name, value in plain(load_extra_vars(self._loader)).items():
-            if isinstance(value, dict):
-                # Any other mapping was refused, and may be a cloud's credentials.
-                if _role_files.options().get(name, {}).get("type") == "dict":
-                    options.append(("-e", json.dumps({name: value})))
-            elif name.startswith("rollout_"):
-                text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-                options.append(("-e", scrub(json.dumps({name: text}) if " " in text else f"{name}={text}")))
-        return options

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
-
 from ..module_utils._common import Json, binary, describe_jobs, duration
+from ._command import Command, Option
 from ._steps import ORDER
 
 FORMAT = 1
@@ -17,6 +16,11 @@ HEADLINES = {
     "refused": "Refused; nothing was changed",
     "waiting": "Stopped safely: a job is still running",
     "failed": "Failed",
+}
+RETRIES = {
+    "refused": "Once that is fixed",
+    "failed": "Once that is fixed, to resume",
+    "waiting": "Once it has ended, to finish",
 }
 
 
@@ -53,7 +57,7 @@ def build(
     left = {name: step for name, step in (last["steps"] if last else {}).items() if step["todo"]}
     if not error:
         left = {name: step for name, step in left.items() if name not in entered}
-    outcome = _outcome(run, entered, left, timeline, error)
+    outcome = _outcome(run, entered, left, timeline, error) if last or error else "partial"
     journey = last and last["journey"]
     reversible = bool(journey and journey["state"] == "open")
     if not error:
@@ -86,7 +90,7 @@ def build(
         "deployment_settings": [str(run["directory"] / name) for name in permanence(last, outcome)],
         "left_to_do": [f"{name}: {line}" for name, step in left.items() for line in step["todo"]],
         "can_roll_back": reversible,
-        "next": _next(run, outcome, reversible, timeline, bool(left)),
+        "next": _next(run, outcome, reversible, timeline, left),
     }
 
 
@@ -126,7 +130,7 @@ def trouble(waves: list[Json]) -> str:
                     )
                 elif event["outcome"] == "failed":
                     verb = "did not come up on its old code either" if wave["put_back"] else "did not come up"
-                    lines.append(f"{name} {verb}: {event['problem']}. Its last log lines:\n{event['log']}")
+                    lines.append(f"{name} {verb}: {event['problem']}. From its logs:\n{event['log']}")
                 elif wave["put_back"]:
                     lines.append(f"{name} is back on its old code, and serving.")
     return "\n".join(lines)
@@ -143,28 +147,28 @@ def _outcome(run: Json, entered: Json, left: Json, timeline: list[Json], error: 
     return "done" if entered else "unchanged"
 
 
-def _next(run: Json, outcome: str, reversible: bool, timeline: list[Json], unfinished: bool) -> list[Json]:
-    def command(playbook: str, *variables: str) -> str:
-        unwanted = ("rollout_hold",) if playbook == "rollback" else ()
-        replaced = tuple(variable.partition("=")[0] + "=" for variable in (*variables, *unwanted))
-        options = [option for option in run["options"] if not option[1].startswith(replaced)]
-        words = [word for option in (*options, *(("-e", variable) for variable in variables)) for word in option]
-        return shlex.join(["ansible-playbook", f"rollout.cinder.{playbook}", *words])
-
-    again = {
-        "refused": "Once that is fixed",
-        "failed": "Once that is fixed, to resume",
-        "waiting": "Once it has ended, to finish",
-        "checked": "To do it" if unfinished else None,
-        "partial": "To go on",
-    }.get(outcome)
-    choices = [(again, command(run["action"]))] if again else []
-    if outcome == "held":
-        choices.append(("To finish", command("upgrade", "rollout_hold=false")))
+def _next(run: Json, outcome: str, reversible: bool, timeline: list[Json], left: Json) -> list[Json]:
+    """After an error the command is the same one, so that pasting it never does more than was asked for."""
+    same: Command = run["command"]
+    choices: list[tuple[str, Command]] = []
+    if outcome in RETRIES:
+        choices.append((RETRIES[outcome], same))
+    elif outcome == "checked" and left:
+        same = same.without("--check")
+        if "stage" in left and same == same.of_every_step():
+            choices.append(("To stage it, which restarts nothing", same.adding(Option("--tags", "stage"))))
+        choices.append(("To do it", same))
+    elif outcome == "partial" and run["action"] == "upgrade" and "rolling_restart" in left:
+        choices.append(("In the window, first look at the cloud", same.for_playbook("status")))
+        choices.append(("Then, to roll and hold", same.of_every_step().setting("rollout_hold", "true")))
+    elif outcome == "held":
+        choices.append(("To finish", same.of_every_step().setting("rollout_hold", "false")))
+    elif outcome == "partial" and left:
+        choices.append(("To finish", same.of_every_step()))
     if outcome == "waiting" and (jobs := [job["id"] for event in timeline for job in event.get("jobs", [])]):
-        choices.append(
-            ("To give the job up, which loses it", command(run["action"], f"rollout_give_up={','.join(jobs)}"))
-        )
+        given_up = ",".join(dict.fromkeys([*run["give_up"], *jobs]))
+        choices.append(("To give the job up, which loses it", same.setting("rollout_give_up", given_up)))
     if reversible and run["action"] == "upgrade":
-        choices.append(("To go back", command("rollback")))
-    return [{"purpose": purpose, "command": line} for purpose, line in choices]
+        choices.append(("To go back", same.for_playbook("rollback")))
+    hint = " (set each HIDDEN_ variable to the value that you gave)" if same.hides_values else ""
+    return [{"purpose": purpose + hint, "command": str(command)} for purpose, command in choices]

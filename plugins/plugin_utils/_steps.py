@@ -11,6 +11,7 @@ from ._goal import Goal
 from ._releases import numbers
 
 ORDER = ("stage", "pin", "schema_expand", "rolling_restart", "unpin", "online_migration", "schema_contract", "verify")
+CANARY = "create and delete a canary volume"
 DONE_MARKS = ("stage", "schema_expand", "online_migration")
 
 
@@ -112,8 +113,12 @@ class Steps:
 
     def rolling_restart(self) -> Json:
         waves = _waves.restart_waves(self._goal, self._goal.moving, self._goal.to_activate)
+        # A held run never reaches unpin, and must not call a cloud that serves nobody ready to finish.
+        canary = self._forward and self._reversible and self._goal.settings["hold"]
         return {
-            "todo": [f"wave {number}: {wave['title']}" for number, wave in enumerate(waves, 1)],
+            "todo": [f"wave {number}: {wave['title']}" for number, wave in enumerate(waves, 1)]
+            + _lines((canary, CANARY)),
+            "canary": canary,
             "waves": waves,
             "only_workers": all(service.kind in _waves.WORKERS for service in self._goal.moving),
         }
@@ -138,12 +143,14 @@ class Steps:
         waves = _waves.refresh_waves(goal, restart)
         return {
             "todo": _lines(
+                (commits, CANARY),
                 (commits, "POINT OF NO RETURN: until here, the rollback playbook undoes everything"),
                 (lifts, "lift the pins"),
                 (signal, "have schedulers, volume and backup services read the version caps again (SIGHUP)"),
                 *((True, f"restart {wave['title']} for the new caps") for wave in waves),
                 (self._opens_gate, "open the gate"),
             ),
+            "canary": commits,
             "lift": lifts or commits,
             "marks": {**newly_stale, **({"journey": goal.journey_mark("committed")} if commits else {})},
             "signal": signal,
@@ -173,7 +180,7 @@ class Steps:
         kept = goal.journey_mark("finished") if self._forward and (self._upgrading or goal.has_addon) else None
         marks = {"journey": kept, **dict.fromkeys(f"done:{name}" for name in DONE_MARKS)}
         return {
-            "todo": _lines((self._under_way or "verify" in goal.run["tags"], "create and delete a canary volume")),
+            "todo": _lines((self._under_way or "verify" in goal.run["tags"], CANARY)),
             "addon": goal.has_addon,
             "marks": marks if self._under_way else {},
         }

@@ -46,6 +46,10 @@ def tidy(name: str, value: object, option: Json) -> object:
         raise RolloutError(f"{name} is a mapping. Give it a plain value; credentials belong in clouds.yaml.")
     if re.search(r"://[^/\s]*:[^/\s]*@", str(value)):
         raise RolloutError(f"{name} holds a password. Put that in the hosts' netrc file instead.")
+    # Elsewhere an empty value means unset. Here the default may be the opposite of what was meant.
+    if (kind == "bool" or name == f"{PREFIX}addon_state") and (value is None or not str(value).strip()):
+        wanted = " or ".join(option.get("choices", ("true", "false")))
+        raise RolloutError(f"{name} is empty. Give it {wanted}, or remove it.")
     if isinstance(value, str):
         return _from_text(name, value.strip(), option)
     if isinstance(value, list) and kind != "list":
@@ -65,6 +69,8 @@ def _from_text(name: str, text: str, option: Json) -> object:
         raise RolloutError(
             f"{name} is {text!r}. Under [group:vars], INI takes a comment for part of the value. Give it its own line."
         )
+    if swallowed := re.search(rf"[,;\s]({PREFIX}\w+)\s*[=:]", text):
+        raise RolloutError(f"The value of {name} runs on into {swallowed[1]}. Give each variable its own -e, or line.")
     if (option["type"], text[:1]) in (("list", "["), ("dict", "{")):
         try:
             return yaml.load(text, Loader=yaml.BaseLoader)

@@ -36,6 +36,21 @@ def test_rollback_before_any_restart(steps, stock_schema):
         assert observe.schema() == stock_schema
 
 
+def test_a_release_whose_api_fails_every_request_stops_with_the_way_back_open():
+    # The API starts without it and lists its versions, but can check no token.
+    library = "/opt/cinder/releases/26/lib/python3.11/site-packages/memcache.py"
+    for host in observe.HOSTS:
+        on_host(host, f"mv {library} /root/")
+    for options in ((), ("--tags", "unpin")):
+        report = upgrade(*options, expect="failed").report
+        assert "The canary volume failed. Cinder answered 500" in report["error"]
+        assert report["can_roll_back"] and "cinder-volume" in observe.pins()
+    rollback()
+    for host in observe.HOSTS:
+        on_host(host, f"mv /root/memcache.py {library}")
+    observe.assert_settled(25, addon=False)
+
+
 def test_a_stock_scheduler_sends_nothing_to_a_backup_service_that_stayed_down():
     scripts = "/opt/cinder/releases/*/bin/cinder-backup"
     on_host("cinder1", f"chmod -x {scripts}")

@@ -1,12 +1,10 @@
 ---
-- name: Survey and check
-  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: first_survey}
-
-- name: Show the plan
-  rollout.cinder._say:
-    lines: "{{ _rollout_plan | rollout.cinder._plan_lines }}"
-  run_once: true
-  when: _rollout_plan.refusal | length == 0
-
-- name: Refuse
-  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: refuse}
+- name: Check and plan, and stop every host if one fails
+  any_errors_fatal: true
+  become: true
+  block:
+    - name: Check and plan
+      ansible.builtin.import_tasks: work.yml
+  always:
+    - name: Leave nothing behind
+      ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: leave}

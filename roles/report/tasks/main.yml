@@ -8,12 +8,8 @@
     - name: Report from the last survey that succeeded
       ansible.builtin.meta: noop
 
-- name: Release the lock, which otherwise lapses within a minute
-  rollout.cinder._on_host:
-    do: lock
-    state: "{{ 'released' if _rollout_lock is defined and inventory_hostname == ansible_play_hosts_all[0] else 'left' }}"
-  failed_when: false
-  when: _rollout_survey is defined and inventory_hostname in _rollout_context.cinder_hosts and not ansible_check_mode
+- name: Leave nothing behind
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: leave}
 
 - name: Fail first, so that the report's lines come last
   block:

@@ -8,10 +8,17 @@
 
 - name: Drain and restart the services that were busy
   ansible.builtin.include_tasks: round.yml
-  when: _rollout_plan.steps.rolling_restart.run and _rollout_plan.steps.rolling_restart.only_workers
+  when: _rollout_plan.steps.rolling_restart.waves | length > 0 and _rollout_plan.steps.rolling_restart.only_workers
 
 - name: Insist that every process runs the target's code
   ansible.builtin.fail:
-    msg: "These changed behind the rollout's back: {{ _rollout_plan.steps.rolling_restart.todo | join('; ') }}. Run again."
+    msg: "These changed behind the rollout's back: {{ _rollout_plan.steps.rolling_restart.waves | map(attribute='title') | join('; ') }}. Run again."
   run_once: true
-  when: _rollout_plan.steps.rolling_restart.run
+  when: _rollout_plan.steps.rolling_restart.waves | length > 0
+
+- name: Create and delete a canary volume, while the way back is open
+  rollout.cinder._canary:
+    settings: "{{ _rollout_own }}"
+    expect_addon: "{{ _rollout_plan.steps.verify.addon }}"
+  run_once: true
+  when: _rollout_work.canary

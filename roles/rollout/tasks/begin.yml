@@ -8,8 +8,8 @@
 - name: Start the run's record
   ansible.builtin.set_fact:
     _rollout_context: "{{ _rollout_begun.context }}"
-    _rollout_entered: {}
-    _rollout_waves: []
+    _rollout_entered: "{{ _rollout_entered | default({}) }}"
+    _rollout_waves: "{{ _rollout_waves | default([]) }}"
   run_once: true
 
 - name: Detect how Cinder is installed
@@ -17,6 +17,7 @@
     do: detect
     signs: "{{ _rollout_context.signs[inventory_hostname] }}"
   when: inventory_hostname in _rollout_context.cinder_hosts
+  ignore_errors: "{{ _rollout_tolerant | default(false) }}"
   register: _rollout_detected
 
 - name: Apply the layouts and presets
@@ -27,4 +28,5 @@
 - name: Keep the settings
   ansible.builtin.set_fact:
     _rollout_context: "{{ _rollout_begun.context }}"
+    _rollout_surveyed: true
   run_once: true

@@ -17,5 +17,5 @@
 
 - name: Keep the first plan for the report
   ansible.builtin.set_fact:
-    _rollout_first_plan: "{{ _rollout_plan }}"
+    _rollout_first_plan: "{{ _rollout_first_plan | default(_rollout_plan) }}"
   run_once: true

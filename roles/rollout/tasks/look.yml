@@ -11,4 +11,5 @@
     _rollout_balancer_part:
       socket_path: "{{ _rollout_own.haproxy_socket }}"
       backends: "{{ _rollout_own.haproxy_backends }}"
+  ignore_errors: "{{ _rollout_tolerant | default(false) }}"
   register: _rollout_survey

@@ -1,7 +1,7 @@
 ---
 - name: Survey, unless an earlier step has
   ansible.builtin.include_tasks: first_survey.yml
-  when: _rollout_plan is not defined
+  when: not _rollout_surveyed | default(false)
 
 - name: Refuse before taking the lock
   ansible.builtin.import_tasks: refuse.yml

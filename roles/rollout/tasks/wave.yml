@@ -23,6 +23,18 @@
     _rollout_activating: "{{ _rollout_code }}"
   when: _rollout_wave.activate.get(inventory_hostname) == 'in place'
 
+- name: See that the APIs are still out of HAProxy, since an install can take minutes
+  rollout.cinder._on_host:
+    do: haproxy
+    state: drained
+    servers: "{{ _rollout_wave.drain_servers.values() | list }}"
+    socket_path: "{{ _rollout_own.haproxy_socket }}"
+    backends: "{{ _rollout_own.haproxy_backends }}"
+    timeout: "{{ _rollout_own.start_timeout }}"
+  when:
+    - inventory_hostname in _rollout_context.balancer_hosts and _rollout_wave.drain_servers | length > 0
+    - "'in place' in _rollout_wave.activate.values()"
+
 - name: Restart, and whatever happens put back in service what serves
   block:
     - name: Drain, restart and prove {{ _rollout_wave.title }}

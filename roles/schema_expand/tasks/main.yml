@@ -1,8 +1,4 @@
 ---
-- name: Enter the step
-  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: enter}
+- name: Take the step in a play of the operator's own
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: alone}
   vars: {_rollout_step: schema_expand}
-
-- name: Do the step's work
-  ansible.builtin.include_tasks: work.yml
-  when: _rollout_plan.steps.schema_expand.run

@@ -3,6 +3,13 @@
   ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: begin_step}
   vars: {_rollout_step: unpin}
 
+- name: Create and delete a canary volume, while the way back is open
+  rollout.cinder._canary:
+    settings: "{{ _rollout_own }}"
+    expect_addon: "{{ _rollout_plan.steps.verify.addon }}"
+  run_once: true
+  when: _rollout_work.canary
+
 - name: Lift the pins
   rollout.cinder._on_host:
     do: unpin

@@ -5,6 +5,9 @@ import yaml
 from ansible_collections.rollout.cinder.plugins.module_utils import _controller
 from ansible_collections.rollout.cinder.plugins.plugin_utils import _planner, _settings
 from ansible_collections.rollout.cinder.plugins.plugin_utils._cloud import Cloud
+from ansible_collections.rollout.cinder.plugins.plugin_utils._command import Command
+
+from .fake_cloud import FakeCloud
 
 ROLE = Path(__file__).parents[3] / "roles/rollout"
 OPTIONS = yaml.safe_load((ROLE / "meta/argument_specs.yml").read_text())["argument_specs"]["main"]["options"]
@@ -131,7 +134,8 @@ RUN = {
     "misfits": [],
     "dead_run": None,
     "seconds": 1,
-    "options": [],
+    "command": Command(("rollout.cinder.upgrade",)),
+    "give_up": [],
     "dump": None,
     "untested": [],
     "directory": Path("/reports"),
@@ -156,3 +160,11 @@ def run():
 @pytest.fixture
 def options():
     return OPTIONS
+
+
+@pytest.fixture
+def cloud(world, tmp_path):
+    fake = FakeCloud(world, install, tmp_path)
+    yield fake
+    fake.server.shutdown()
+    fake.server.server_close()

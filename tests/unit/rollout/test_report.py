@@ -28,17 +28,43 @@ def test_the_page_keeps_log_lines_as_text_and_loads_nothing(world, run):
     assert "http" not in page
 
 
+def test_the_cause_of_a_failed_start_and_a_restarts_warning_reach_the_operator(world, run):
+    log = "journal:\n  ImportError: no module named storpool"
+    plan, waves = world.plan(release=26), wave(outcome="failed", problem="it exited", log=log, warnings={"a": "Lost."})
+    report = _report.build(run, plan, plan, {"rolling_restart": ["wave 1"]}, waves, _report.trouble(waves))
+    page = _page.render(TEMPLATE, report)
+    assert log in "\n".join(_report.closing_lines(report, "page")) and log in page
+    assert "cinder-backup on c1: Lost." in page
+
+
 def test_a_run_refused_before_any_plan_still_has_a_page(run):
     assert "No such release" in _page.render(TEMPLATE, _report.build(run, None, None, {}, [], "No such release"))
 
 
+def status(world, findings=()):
+    return _status.build(world.cloud(), list(findings), "now", {}, [])
+
+
+def test_a_silent_service_is_down_unless_it_has_a_job(world):
+    world.row("backup", "c2")["silent_for"] = 300
+    assert _status.problems(status(world)) == ["cinder-backup on c2 is down."]
+    world.jobs.append({**JOB, "kind": "backup", "hosts": ["c2"]})
+    assert _status.problems(status(world)) == []
+    assert [row["host"] for row in status(world)["services"] if row["state"] == "busy"] == ["c2"]
+
+
+def test_a_job_that_waits_for_the_operators_word_is_shown(world):
+    finding = {**JOB, "stuck": False, "diagnosis": "Silent.", "remedy": "Look.", "command": "the command"}
+    assert _status.lines(status(world, [finding]))[-1].startswith("Perhaps stuck: backup b1. Silent. Look.")
+
+
 def test_drift(world):
-    assert _status.build(world.cloud(), [])["drift"] == []
+    assert status(world)["drift"] == []
     world.switch(25, "build")
     world.addon.update(gate="open", stock_services=[{"binary": "cinder-volume", "host": "stranger@b"}])
     world.seen("api", "c2")["addon"] = None
     world.balancer["servers"][0]["marked"] = True
-    assert _status.build(world.cloud(), [])["drift"] == [
+    assert status(world)["drift"] == [
         "cinder-api on c2 runs without the add-on behind an open gate.",
         "cinder-volume stranger@b runs without the add-on behind an open gate.",
         "cinder-api on c1 was left out of service by a rollout.",
@@ -51,7 +77,9 @@ def test_the_steps_are_those_that_ran_not_those_first_guessed(make_world, run):
     world.stage(29)
     last = world.plan(release=29, hold=True)
     entered = {name: step["todo"] for name, step in last["steps"].items() if step["run"]}
-    report = _report.build({**run, "options": [("-e", "rollout_hold=true")]}, first, last, entered, [], None)
+    report = _report.build(
+        {**run, "command": run["command"].setting("rollout_hold", "true")}, first, last, entered, [], None
+    )
     assert "db sync" in str(first["steps"]) and "SIGHUP" in str(first["steps"])
     assert "db sync" not in str(report["steps"]) and "SIGHUP" not in str(report["steps"])
     assert [step["name"] for step in report["steps"] if step["state"] == "left"] == [

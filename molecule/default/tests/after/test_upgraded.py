@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from support import Cloud, Nova, checksum, observe, on_host, sql, write_random
+from support import Cloud, Nova, checksum, lab, observe, on_host, sql, write_random
 from support.rollout import Playbook, rollback, upgrade
 
 testinfra_hosts = ["ansible://cinder_api"]
@@ -90,3 +90,12 @@ def test_status_reports_a_stock_process_and_upgrade_mends_it():
 def test_no_helper_outlives_its_run(host):
     assert not host.file("/run/rollout-cinder").exists
     assert host.run("pgrep --full 'memfd_creat[e]'").rc == 1
+
+
+def test_status_fails_for_what_is_down_and_still_has_its_table():
+    on_host("cinder2", "systemctl stop cinder-volume")
+    lab("stop-host", "cinder1")
+    result = Playbook("status").finish()
+    assert result.code != 0
+    for fact in ("cinder-volume on cinder2 is down", "cinder1 cannot be reached", "Gate: open", "As of 20"):
+        assert fact in result.output
