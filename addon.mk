@@ -9,22 +9,22 @@ addon_venv = .venv/cinder-$(1)/.ready
 CINDERS ?= .venv
 cinders = $(ADDON_RELEASES:%=$(CINDERS)/cinder-%)
 
-.PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-mariadb
+.PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-mariadb addon-qemu
 .PHONY: fingerprints check-fingerprints
 .PRECIOUS: $(call addon_venv,%)
 
 addon-check: setup
 	cd addon && ../.venv/bin/pytest -q tests/quick tests_osc
 
-addon-test: setup
+addon-test: setup addon-qemu
 	$(MAKE) --jobs=2 --output-sync $(ADDON_QUICK_RELEASES:%=addon-test-on-%)
 
 addon-test-all: addon-check check-fingerprints $(ADDON_RELEASES:%=addon-test-on-%) addon-test-mariadb addon-test-cinder
 
-addon-test-on-%: $(call addon_venv,%)
+addon-test-on-%: $(call addon_venv,%) addon-qemu
 	cd addon && $(call addon_python,$*) -m pytest -q tests/in_cinder
 
-addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb
+addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb addon-qemu
 	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q --mariadb tests/in_cinder
 	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q -rP --show-capture=stdout \
 		--mariadb tests/on_mariadb
@@ -37,6 +37,10 @@ fingerprints: setup $(cinders:%=%/.ready)
 
 check-fingerprints: setup $(cinders:%=%/.ready)
 	python tools/fingerprints.py --check $(cinders)
+
+# For Cinder's NFS driver.
+addon-qemu:
+	@command -v qemu-io >/dev/null || { apt-get update -qq && apt-get install -qq --yes --no-install-recommends qemu-utils; }
 
 # The server's programs alone: these packages start no service.
 addon-mariadb:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from typing import Any
 
@@ -10,9 +9,8 @@ import webob.exc
 from cinder import exception
 from cinder.api.openstack import wsgi
 
-from cinder_backup_status import caps, model, rules, scope, store
+from cinder_backup_status import caps, model, owners, refusals, rules, scope, store
 from cinder_backup_status.options import CONF
-from cinder_backup_status.tables import backups
 from cinder_backup_status.volumes import Stock
 
 HEADER = "OpenStack-API-Version"
@@ -32,8 +30,6 @@ PURPOSES = {
         **dict.fromkeys(("os-extend", "os-extend_volume_completion"), rules.EXTEND),
     },
 }
-# These only undo, and do nothing to a locked volume. The others would overwrite the stored lock, and are refused.
-UNDOING = ("os-unreserve", "os-roll_detaching")
 
 
 def set_api_version_request(stock: Stock, self: Any, *args: Any, **kwargs: Any) -> None:
@@ -74,9 +70,13 @@ def dispatch(stock: Stock, self: Any, method: Any, request: Any, action_args: An
     caps.follow()
     controller = type(self.controller).__name__
     action = getattr(method, "wsgi_action", None) or request.urlvars.get("action", "")
-    call = scope.Call(split=ASKED in request.environ, changing=request.method != "GET")
+    call = scope.Call(
+        context=request.environ.get("cinder.context"),
+        split=ASKED in request.environ,
+        changing=request.method != "GET",
+        from_service="X-Service-Token" in request.headers,
+    )
     call.purpose = PURPOSES.get(controller, {}).get(action)
-    call.refuses_lock = call.purpose == rules.ATTACH and action not in UNDOING
     call.listing = controller == "VolumeController" and action in ("index", "detail")
     if call.listing and call.split:
         call.wanted = wanted(request)
@@ -86,35 +86,26 @@ def dispatch(stock: Stock, self: Any, method: Any, request: Any, action_args: An
         try:
             result = stock(self, method, request, action_args)
         except (exception.InvalidVolume, webob.exc.HTTPBadRequest, webob.exc.HTTPConflict) as error:
-            _name_the_obstacle(call, error)
+            refusals.name_the_obstacle(call, error)
             raise
     if call.purpose:
         for volume_id, row in call.seen.items():
             if row.loose and not row.touched:
                 store.change(model.engine(), volume_id, rules.touched)
-    if call.ownerless:
-        _find_owners(call.ownerless)
+    if call.shown:
+        owners.complete(call.context, call.shown)
     return result
-
-
-def _name_the_obstacle(call: scope.Call, error: Any) -> None:
-    text = str(error) if isinstance(error, exception.InvalidVolume) else str(error.explanation)
-    obstacles = [
-        f"Volume {volume_id} is held: {rules.obstacle(row)}."
-        for volume_id, row in call.seen.items()
-        if rules.stock_status(row, call.purpose) == row.claim and row.owner and row.owner not in text
-    ]
-    if obstacles and re.search(r"^Invalid volume:|\bstatus\b", text):
-        kind = webob.exc.HTTPConflict if error.code == webob.exc.HTTPConflict.code else webob.exc.HTTPBadRequest
-        raise kind(explanation=" ".join([text, *obstacles])) from error
 
 
 def _resetter(call: scope.Call) -> scope.Writer:
     def reset(volume_id: str, values: dict[str, Any]) -> bool:
-        if call.split:
-            apply(volume_id, lambda row, _form: rules.reset_real_status(row, values["status"]))
-        else:
-            apply(volume_id, functools.partial(rules.reset_single_status, status=values["status"], now=store.now()))
+        def event(row: rules.Row, form: rules.Form) -> rules.Row:
+            if call.split:
+                return rules.reset_real_status(row, values["status"])
+            shown = _single_status(call, row)
+            return rules.reset_single_status(row, form, status=values["status"], shown=shown, now=store.now())
+
+        apply(volume_id, event)
         return True
 
     return reset
@@ -139,6 +130,13 @@ def _row(volume: Any) -> rules.Row:
     return getattr(volume, "split_row", None) or rules.Row(volume["status"])
 
 
+def _single_status(call: scope.Call | None, row: rules.Row) -> str | None:
+    """Nova must read `backing-up`. On `in-use` it begins a rebuild, and destroys the guest before Cinder can refuse."""
+    if call is None or call.from_service:
+        return rules.stock_status(row)
+    return rules.old_client_status(row, CONF.backup_status.old_clients_see_real_status)
+
+
 def summary(stock: Stock, self: Any, request: Any, volume: Any) -> Any:
     shown = stock(self, request, volume)
     if ASKED in request.environ:
@@ -152,7 +150,7 @@ def detail(stock: Stock, self: Any, request: Any, volume: Any) -> Any:
     if ASKED not in request.environ:
         if fields["status"] == rules.BACKING_UP:
             # Backwards compatibility: clients of the API of Cinder 25 to 29 (3.0 to 3.71); goes with those versions.
-            fields["status"] = rules.old_client_status(_row(volume), CONF.backup_status.old_clients_see_real_status)
+            fields["status"] = _single_status(scope.CALL.get(), _row(volume))
     elif fields["status"] in rules.BACKUP_STATUSES or getattr(volume, "split_row", None):
         row = model.with_attachments(_row(volume), volume)
         show_backup_status(fields, row)
@@ -172,19 +170,8 @@ def show_backup_status(fields: dict[str, Any], row: rules.Row) -> None:
     elif value:
         # Backwards compatibility: the old form of Cinder 25 to 29 records neither; goes with the gate.
         fields["backup_status_since"] = (fields["updated_at"] or fields["created_at"]).replace(tzinfo=None)
-        call = scope.CALL.get()
-        if call and value in rules.RUNNING:
-            call.ownerless.append(fields)
-
-
-def _find_owners(shown: list[dict[str, Any]]) -> None:
-    """One query for the whole page."""
-    ids = [fields["id"] for fields in shown]
-    with model.engine().connect() as connection:
-        jobs = store.running_jobs(connection, backups.c.volume_id.in_(ids) | backups.c.restore_volume_id.in_(ids))
-    for fields in shown:
-        job = jobs.get((fields["id"], fields["backup_status"]))
-        fields["backup_status_owner"] = job.id if job else None
+    if value and (call := scope.CALL.get()):
+        call.shown.append(fields)
 
 
 # Filters and sorting
@@ -212,6 +199,8 @@ def _attributes(call: scope.Call) -> dict[str, str]:
     """The model attribute behind each name that the client uses."""
     if call.split:
         return {"status": model.REAL_STATUS, "backup_status": model.SHOWN_BACKUP_STATUS}
+    if call.from_service:
+        return {"status": model.stock_status_key(None)}
     return {} if CONF.backup_status.old_clients_see_real_status else {"status": model.OLD_CLIENT_STATUS}
 
 

@@ -14,9 +14,9 @@ from typing import Any
 
 from cinder import exception, objects
 
-from cinder_backup_status import model, rules, scope, store
+from cinder_backup_status import model, refusals, rules, scope, store
 from cinder_backup_status.options import CONF
-from cinder_backup_status.volumes import Stock, refusal
+from cinder_backup_status.volumes import Stock
 
 
 @dataclass
@@ -34,14 +34,16 @@ class Claim:
         self.checked_status = values.get("previous_status", self.checked_status)
         return True
 
-    def make(self, backup_id: str, volume_id: str, size: int | None = None) -> None:
+    def make(self, context: Any, backup_id: str, volume_id: str, size: int | None = None) -> None:
         event = functools.partial(
             rules.claimed, kind=self.kind, owner=backup_id, status=self.checked_status, size=size, now=store.now()
         )
         try:
             self.before = store.mark(model.engine(), volume_id, event, CONF.service_down_time)
+        except rules.Held as reason:
+            raise refusals.held(context, volume_id, reason.row) from None
         except rules.Refused as reason:
-            raise refusal(volume_id, reason) from None
+            raise refusals.invalid(volume_id, reason) from None
         if self.before is None:
             raise exception.VolumeNotFound(volume_id=volume_id)
         self.backup_id, self.volume_id = backup_id, volume_id
@@ -84,13 +86,23 @@ def _request(claim: Claim, context: Any, run: Stock) -> Any:
 def backup_create(stock: Stock, context: Any, values: Any) -> Any:
     claim = CLAIM.get()
     if claim and claim.kind == rules.BACKING_UP and not values.get("snapshot_id"):
-        values["id"] = str(uuid.uuid4())
-        claim.make(values["id"], values["volume_id"], values["size"])
+        # MariaDB finds a volume by its id in upper case too, and Cinder would store it so.
+        values.update(id=str(uuid.uuid4()), volume_id=values["volume_id"].lower())
+        claim.make(context, values["id"], values["volume_id"], values["size"])
     return stock(context, values)
 
 
 def backup_update(stock: Stock, context: Any, backup_id: str, values: Any) -> Any:
     claim = CLAIM.get()
     if claim and claim.kind == rules.RESTORING and values.get("status") == "restoring":
-        claim.make(backup_id, values["restore_volume_id"])
+        claim.make(context, backup_id, values["restore_volume_id"])
     return stock(context, backup_id, values)
+
+
+def reset_status(stock: Stock, self: Any, context: Any, backup_id: str, *args: Any, **kwargs: Any) -> Any:
+    """Cinder records whichever service does the reset as the backup's host. Its job and its data have not moved."""
+    host = self.get(context, backup_id).host
+    result = stock(self, context, backup_id, *args, **kwargs)
+    if host:
+        self.db.backup_update(context, backup_id, {"host": host})
+    return result

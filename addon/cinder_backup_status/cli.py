@@ -49,7 +49,11 @@ def parser() -> Parser:
     commands = top.add_subparsers(dest="command", required=True)
     commands.add_parser("fit", help="check that the add-on fits this Cinder; needs no database")
     commands.add_parser("status", help="show the schema, the gate and what is left to do")
-    commands.add_parser("db", help="add or remove the schema").add_argument("verb", choices=("sync", "drop"))
+    db = commands.add_parser("db", help="add or remove the schema")
+    db.add_argument("verb", choices=("sync", "drop"))
+    db.add_argument(
+        "--services-are-stock", action="store_true", help="for drop: your word that no API or service has the add-on"
+    )
     commands.add_parser("gate", help="allow or stop split rows").add_argument("verb", choices=("open", "shut"))
     for name, text in (("migrate", "split rows that have the old form"), ("fold", "return rows to the old form")):
         walk = commands.add_parser(name, help=text)

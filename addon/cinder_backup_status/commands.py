@@ -34,10 +34,10 @@ class Commands:
             "sql": sql,
         }, 0
 
-    def db_sync(self) -> Answer:
+    def db_sync(self, **_for_drop: bool) -> Answer:
         return {"changed": schema.sync(self.engine)}, 0
 
-    def db_drop(self) -> Answer:
+    def db_drop(self, services_are_stock: bool) -> Answer:
         self._require_shut()
         if rows := self._count().split_rows:
             raise Error(f"{rows} volumes are still split. Let their jobs end and run `fold`, then run this again.")
@@ -45,6 +45,11 @@ class Commands:
             raise Error(
                 f"These services have run with the add-on in the last {self.down_time} s, and need its columns: "
                 f"{_names(users)}. Restart them without the drop-in, then run this again."
+            )
+        if self.has_columns and not services_are_stock:
+            raise Error(
+                "An API has no heartbeat, so this cannot tell whether one still has the add-on, and would then fail "
+                "every request. Restart every Cinder service without the drop-in, then add --services-are-stock."
             )
         return {"changed": schema.drop(self.engine)}, 0
 

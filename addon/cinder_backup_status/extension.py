@@ -21,7 +21,7 @@ SET = "os-set_backup_status"
 UNSET = "os-unset_backup_status"
 POLICY = policy.DocumentedRuleDefault(
     name="volume_extension:volume_admin_actions:reset_backup_status",
-    check_str="rule:admin_api",
+    check_str="rule:volume_extension:volume_admin_actions:reset_status",
     description="Set or unset the backup status of a volume.",
     operations=[{"method": "POST", "path": f"/volumes/{{volume_id}}/action ({name})"} for name in (SET, UNSET)],
 )

@@ -25,6 +25,7 @@ LOG = logging.getLogger(__name__)
 DB = f"{model.PACKAGE}.api"
 BACKUP_MANAGER = "cinder.backup.manager:BackupManager"
 CEPH = "cinder.backup.drivers.ceph:CephBackupDriver"
+POSIX = "cinder.backup.drivers.posix:PosixBackupDriver"
 VOLUMES_API = "cinder.api.v3.volumes:VolumeController"
 
 
@@ -39,7 +40,9 @@ EVERYWHERE = (
     Hook("cinder.objects.volume:Volume.save", None, "volume_update"),
     Hook(f"{DB}:conditional_update", None, "_conditional_update"),
     Hook(f"{DB}:_conditional_update", "volumes:conditional_update", "get_filter"),
-    Hook(f"{DB}:volume_update", "volumes:volume_update"),
+    Hook(f"{DB}:volume_update", "writes:volume_update"),
+    Hook(f"{DB}:volume_attached", "writes:volume_attached", "status"),
+    Hook(f"{DB}:volume_detached", "writes:volume_detached", "status"),
     Hook(f"{DB}:get_engine", None, "main_context_manager"),
 )
 HEARTBEAT = Hook("cinder.objects.service:Service.save", "restarts:service_save", "service_update")
@@ -58,6 +61,14 @@ HOOKS = {
         Hook("cinder.api.v3.attachments:AttachmentsController.delete", None),
         Hook("cinder.volume.api:API.get_all", "api:get_all"),
         Hook("cinder.volume.api:API.calculate_resource_count", "api:calculate_resource_count"),
+        Hook("cinder.context:RequestContext.authorize", "refusals:authorize"),
+        Hook("cinder.api.v3.attachments:AttachmentsController.complete", None, "get_by_id authorize COMPLETE_POLICY"),
+        Hook("cinder.volume.api:API.attachment_update", None, "authorize UPDATE_POLICY"),
+        Hook("cinder.volume.api:API.initialize_connection", None, "authorize INITIALIZE_POLICY"),
+        Hook("cinder.volume.api:API.attach", None, "authorize ATTACH_POLICY"),
+        Hook("cinder.volume.api:API.reimage", "refusals:reimage", "conditional_update"),
+        Hook("cinder.group.api:API._validate_remove_volumes", None, "status"),
+        Hook("cinder.backup.api:API.reset_status", "claims:reset_status", "host"),
         Hook("cinder.backup.api:API.create", "claims:create", "volume_update previous_status create"),
         Hook("cinder.backup.api:API.restore", "claims:restore", "volume_update restore_volume_id save"),
         Hook("cinder.objects.backup:Backup.create", None, "backup_create"),
@@ -65,7 +76,7 @@ HOOKS = {
         Hook(f"{DB}:backup_create", "claims:backup_create", "id"),
         Hook(f"{DB}:backup_update", "claims:backup_update"),
         Hook("cinder.group.api:API.delete", None, "volumes_update"),
-        Hook(f"{DB}:volumes_update", "volumes:volumes_update"),
+        Hook(f"{DB}:volumes_update", "writes:volumes_update"),
         Hook("cinder.rpc:RPCAPI.__init__", None, "determine_obj_version_cap determine_rpc_version_cap client"),
         Hook("cinder.rpc:RPCAPI.determine_rpc_version_cap", None, "LAST_RPC_VERSIONS get_minimum_rpc_version"),
         Hook("cinder.rpc:RPCAPI.determine_obj_version_cap", None, "LAST_OBJ_VERSIONS get_minimum_obj_version"),
@@ -76,14 +87,16 @@ HOOKS = {
         HEARTBEAT,
         Hook("cinder.scheduler.manager:SchedulerManager.__init__", "restarts:scheduler_init"),
         Hook("cinder.scheduler.manager:SchedulerManager.create_backup", "jobs:schedule_backup", "volume_update"),
-        Hook("cinder.scheduler.host_manager:HostManager.get_backup_host", "restarts:get_backup_host", "get_az"),
-        Hook("cinder.scheduler.host_manager:HostManager._list_backup_services", "restarts:list_backup_services"),
+        Hook("cinder.scheduler.host_manager:HostManager.get_backup_host", "scheduling:get_backup_host", "get_az"),
+        Hook("cinder.scheduler.host_manager:HostManager._list_backup_services", "scheduling:list_backup_services"),
     ),
     "cinder-volume": (
         *EVERYWHERE,
         HEARTBEAT,
         Hook("cinder.volume.manager:VolumeManager.__init__", "restarts:volume_init", "driver configuration"),
-        Hook("cinder.volume.manager:VolumeManager.get_backup_device", "jobs:get_backup_device"),
+        Hook("cinder.volume.manager:VolumeManager.get_backup_device", "devices:get_backup_device", "continue_backup"),
+        Hook("cinder.backup.rpcapi:BackupAPI.continue_backup", "devices:hand_over"),
+        Hook("cinder.objects.volume:Volume._obj_from_primitive", "volumes:from_primitive"),
         Hook("cinder.volume.driver:BaseVD._get_backup_volume_temp_volume", None, "previous_status temp_volume_id"),
         Hook("cinder.volume.driver:BaseVD._get_backup_volume_temp_snapshot", None, "previous_status temp_snapshot_id"),
     ),
@@ -98,7 +111,16 @@ HOOKS = {
         Hook(f"{BACKUP_MANAGER}._cleanup_one_backup", "restarts:cleanup_one_backup", "_cleanup_one_volume"),
         Hook(f"{BACKUP_MANAGER}._cleanup_one_volume", None, "volume_update"),
         Hook(f"{CEPH}._backup_rbd", None, "create_snap _rbd_diff_transfer src_snap"),
-        Hook(f"{CEPH}._rbd_diff_transfer", "jobs:rbd_diff_transfer"),
+        Hook(f"{CEPH}._rbd_diff_transfer", "devices:rbd_diff_transfer"),
+        Hook(f"{CEPH}.backup", None, "_backup_rbd _full_backup"),
+        Hook(f"{CEPH}._full_backup", "devices:ceph_full_backup"),
+        Hook(f"{BACKUP_MANAGER}._detach_device", None, "remove_export"),
+        Hook("cinder.volume.rpcapi:VolumeAPI.remove_export", "jobs:remove_export"),
+        Hook(f"{POSIX}.get_object_writer", "slow_storage:file_operation", "open"),
+        Hook(f"{POSIX}.get_object_reader", "slow_storage:file_operation", "open"),
+        Hook(f"{POSIX}.get_container_entries", "slow_storage:file_operation"),
+        Hook(f"{POSIX}.delete_object", "slow_storage:file_operation"),
+        Hook("cinder.backup.chunkeddriver:ChunkedBackupDriver._restore_v1", "slow_storage:restore_chunks"),
     ),
 }
 
@@ -154,6 +176,7 @@ def _has_own_field() -> bool:
 def _extend_volume() -> None:
     for name, attribute in model.additions(objects.Volume.model.__table__):
         setattr(objects.Volume.model, name, attribute)
+    objects.Volume.model.__getitem__ = pkgutil.resolve_name(f"{__package__}.volumes:item")
     objects.Volume.backup_status = property(pkgutil.resolve_name(f"{__package__}.volumes:backup_status"))
 
 

@@ -75,17 +75,13 @@ def migrate(engine: sa.Engine, fleet: list[store.Service], pace: Pace) -> int:
         jobs = store.running_jobs(connection, backups.c.id.in_(ids)) if ids else {}
 
         def event(record: store.Record) -> rules.Row:
-            row, before_copy = store.as_row(record), store.hold_before_copy(cautious, record)
             job = jobs.get((record.id, record.status))
-            if job is None:
-                return rules.split(row, before_copy)
-            copy_hold = rules.NOTHING if job.temp_volume_id else rules.SIZE if job.temp_snapshot_id else None
-            return rules.split(row, before_copy, job.id, copy_hold)
+            return rules.split(store.as_row(record), store.hold_before_copy(copying, record), job.id if job else None)
 
         since = sa.func.coalesce(volumes.c.updated_at, volumes.c.created_at)
         return _groups(batch, event, {"backup_status_since": since}, store.GATE_IS_OPEN)
 
-    cautious = [service for service in fleet if service.before_copy == rules.VOLUME]
+    copying = store.copying_backends(fleet)
     return _walk(engine, TO_SPLIT, split, pace)
 
 

@@ -5,30 +5,22 @@ from __future__ import annotations
 import functools
 import logging
 import threading
-import time
 from typing import Any
 
-from cinder import context as cinder_context
-from cinder import exception, objects
-from cinder.backup import rpcapi as backup_rpcapi
-
 from cinder_backup_status import drivers, jobs, model, rules, scope, store
-from cinder_backup_status.options import CONF
 from cinder_backup_status.volumes import Stock
 
 LOG = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.5
 # By then a request that was queued at the service's start has been taken, or is lost.
 QUEUE_GRACE_SECONDS = 600
 
 # The managers in this process, by binary and host.
 MANAGERS: dict[tuple[str, str], Any] = {}
-# When a zone was first and last found to have no backup service.
-OUTAGES: dict[str | None, tuple[float, float]] = {}
 
 
 def manager_init(binary: str, stock: Stock, self: Any, *args: Any, **kwargs: Any) -> None:
+    scope.runs_drivers |= binary == "cinder-volume"
     stock(self, *args, **kwargs)
     MANAGERS[binary, self.host] = self
 
@@ -48,48 +40,6 @@ def service_save(stock: Stock, self: Any, *args: Any, **kwargs: Any) -> Any:
     return stock(self, *args, **kwargs)
 
 
-# cinder-scheduler
-
-
-def _live_backup_services() -> list[Any]:
-    services = objects.ServiceList.get_all_by_topic(cinder_context.get_admin_context(), "cinder-backup")
-    return [service for service in services if service.is_up]
-
-
-def list_backup_services(stock: Stock, self: Any, *args: Any, **kwargs: Any) -> list[str]:
-    """Stock Cinder trusts capability reports for ever, even from a service that is disabled or dead."""
-    serving = {service.host for service in _live_backup_services() if not service.disabled}
-    return [host for host in stock(self, *args, **kwargs) if host in serving]
-
-
-def get_backup_host(stock: Stock, self: Any, volume: Any, availability_zone: Any, *args: Any, **kwargs: Any) -> str:
-    """Waits while a service that could take the backup is alive, but cordoned or not heard from yet."""
-    zone = self.get_az(volume, availability_zone)
-    while True:
-        try:
-            host = stock(self, volume, availability_zone, *args, **kwargs)
-            break
-        except exception.ServiceNotFound:
-            hopeful = [each for each in _live_backup_services() if zone in (None, each.availability_zone)]
-            if not hopeful or not _worth_waiting(zone):
-                raise
-        if not all(each.disabled for each in hopeful):
-            backup_rpcapi.BackupAPI().publish_service_capabilities(cinder_context.get_admin_context())
-        time.sleep(POLL_SECONDS)
-    OUTAGES.pop(zone, None)
-    return host
-
-
-def _worth_waiting(zone: str | None) -> bool:
-    """A zone's backups share one deadline. If each had its own, a burst would keep every scheduler thread for long."""
-    now, patience = time.monotonic(), CONF.backup_status.backup_service_wait
-    began, last_seen = OUTAGES.get(zone, (now, now))
-    if now - last_seen > patience + 2 * POLL_SECONDS:
-        began = now
-    OUTAGES[zone] = began, now
-    return now - began < patience
-
-
 # cinder-backup
 
 
@@ -97,8 +47,10 @@ def cleanup_one_backup(stock: Stock, self: Any, ctxt: Any, backup: Any) -> None:
     """At its start a service fails its unfinished jobs. One that it never began is still in its queue."""
 
     def clean(backup: Any) -> None:
-        restoring = backup.status == "restoring"
+        restoring = backup.status == "restoring" and backup.restore_volume_id
         job = jobs.Job(rules.RESTORING, backup, backup.restore_volume_id) if restoring else jobs.Job.of_backup(backup)
+        if backup.status not in store.JOB_KINDS:
+            job.release_leftover()
         with scope.within(scope.WRITER, job.take_write if backup.status in store.JOB_KINDS else None):
             stock(self, ctxt, backup)
 

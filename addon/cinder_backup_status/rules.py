@@ -39,9 +39,17 @@ class Mismatch(Refused):
     """The row is not in the state that the caller counted on."""
 
 
+class Held(Refused):
+    """The row's status is in the way. Who is asking decides whether the message may name the backup."""
+
+    def __init__(self, row: Row) -> None:
+        super().__init__(obstacle(row._replace(owner=None)))
+        self.row = row
+
+
 class Row(NamedTuple):
     status: str | None
-    previous_status: str | None = None
+    previous_status: str | None = None  # under a backup's stored lock, the real status
     backup_status: str | None = None
     hold: str | None = None
     owner: str | None = None
@@ -90,13 +98,30 @@ def backup_status(row: Row) -> str | None:
 
 
 def real_status(row: Row) -> str | None:
-    return row.settled if row.status in BACKUP_STATUSES else row.status
+    if row.status not in BACKUP_STATUSES:
+        return row.status
+    # Attachments can be left over, so they decide only where no backup has kept the status.
+    kept = row.locked and row.status == BACKING_UP and row.owner and row.previous_status not in (None, *BACKUP_STATUSES)
+    return row.previous_status if kept else row.settled
 
 
 def stock_status(row: Row, purpose: str | None = None) -> str | None:
     """What Cinder's own code sees: the single status, unless the hold allows what that code is doing."""
     hidden = row.loose and row.backup_status == BACKING_UP and row.hold not in ALLOWED_BY[purpose]
     return BACKING_UP if hidden else row.status
+
+
+def driver_status(row: Row) -> str | None:
+    """What a volume driver sees. A backup must not hide a status that the driver would refuse, such as attaching."""
+    if row.claim != BACKING_UP or not row.locked:
+        return row.status
+    real = real_status(row)
+    return BACKING_UP if real in AT_REST else real
+
+
+def may_connect(row: Row) -> bool:
+    """Under a stored lock, only a volume that was in use may go on with an attachment that has begun."""
+    return not row.locked or (row.claim == BACKING_UP and real_status(row) != "available")
 
 
 def old_client_status(row: Row, always_real: bool = False) -> str | None:
@@ -140,9 +165,9 @@ def marked(row: Row, value: str, form: Form, owner: str | None, now: datetime | 
 def claimed(row: Row, form: Form, *, kind: str, owner: str, status: str, size: int | None, now: datetime) -> Row:
     """A job takes the volume, provided that it still has the status and size that the request was checked against."""
     if stock_status(row) != status:
-        raise Refused(obstacle(row))
-    if row.migration_status not in NOT_MIGRATING:
-        raise Refused("it is being migrated; wait for the migration to end")
+        raise Held(row)
+    if form.split and row.migration_status not in NOT_MIGRATING:
+        raise Refused("it is being migrated; wait for that to end, or have a stale migration_status reset")
     if size not in (None, row.size):
         raise Refused("it has just been extended; try again")
     return marked(row, kind, form, owner, now)
@@ -159,6 +184,16 @@ def rival(row: Row, kind: str, owner: str) -> str | None:
     return row.owner if under_claim and row.owner != owner else None
 
 
+def holds(row: Row, kind: str, owner: str) -> bool:
+    """Whether the job still has the volume, in either form."""
+    return backup_status(row) == kind and rival(row, kind, owner) is None
+
+
+def evicts(before: Row, after: Row) -> bool:
+    """Whether an administrator's change takes the volume away from a backup."""
+    return backup_status(before) == BACKING_UP != backup_status(after)
+
+
 def adopted(row: Row, kind: str, owner: str, finished: str | None) -> Row:
     """A job that is starting takes over a claim that has no owner, or whose owner has finished."""
     if row.claim != kind or row.owner not in (None, finished) or (row.loose and row.status == kind):
@@ -166,11 +201,23 @@ def adopted(row: Row, kind: str, owner: str, finished: str | None) -> Row:
     return row._replace(owner=owner)
 
 
-def loosened(row: Row, owner: str, hold: str) -> Row:
-    """The backup has its point-in-time copy, and needs less of the volume."""
-    if row.claim != BACKING_UP or not owns(row, BACKING_UP, owner):
+def with_hold(row: Row, owner: str, hold: str) -> Row:
+    """The backup knows what it will read, and so how much of the volume it needs."""
+    if row.claim != BACKING_UP or not owns(row, BACKING_UP, owner) or hold == row.hold:
         return row
-    return row._replace(status=row.settled if row.locked else row.status, hold=hold)
+    if hold == VOLUME:
+        return row._replace(status=BACKING_UP, previous_status=real_status(row), hold=hold, touched=None)
+    return row._replace(status=real_status(row) if row.locked else row.status, hold=hold)
+
+
+def overwritten(before: Row, after: Row) -> Row:
+    """Cinder has written the status outside the job, as a detach or a failover does. The claim outlasts that."""
+    # A backup status here is one that the writer had been shown.
+    real = after.settled if after.status in BACKUP_STATUSES else after.status
+    if before.locked:
+        kept = real if before.claim == BACKING_UP else after.previous_status
+        return after._replace(status=before.status, previous_status=kept)
+    return after._replace(status=real) if before.claim == BACKING_UP != before.status else after
 
 
 def touched(row: Row) -> Row:
@@ -186,7 +233,7 @@ def withdrawn(row: Row, kind: str, owner: str, before: Row) -> Row:
 
 def backup_ended(row: Row, owner: str, failed: bool, now: datetime) -> Row:
     if owns(row, BACKING_UP, owner):
-        row = cleared(row)._replace(status=row.settled if row.locked else row.status)
+        row = cleared(row)._replace(status=real_status(row) if row.locked else row.status)
         return marked(row, ERROR_BACKING_UP, Form(split=True), owner, now) if failed else row
     if row.status != BACKING_UP or row.locked:
         return row  # reset meanwhile, and perhaps claimed again
@@ -199,9 +246,13 @@ def backup_ended(row: Row, owner: str, failed: bool, now: datetime) -> Row:
 
 def restore_ended(row: Row, owner: str, status: str, now: datetime) -> Row:
     """`status` is Cinder's verdict: available, error or error_restoring."""
+    if row.status not in (RESTORING, "creating") or rival(row, RESTORING, owner):
+        # The volume was taken away, so something else may have written to it too. Leave a successor's claim alone.
+        if backup_status(row) in (*RUNNING, ERROR_RESTORING):
+            return row
+        return cleared(row)._replace(status="error" if status == "available" else status)
     if not owns(row, RESTORING, owner):
-        # The old form, or a volume that is being created from the backup. Leave a successor's claim alone.
-        return row if row.claim in RUNNING else row._replace(status=status)
+        return row._replace(status=status)  # the old form, or a volume that is being created from the backup
     if status == ERROR_RESTORING:
         return marked(row, status, Form(split=True), owner, now)
     return cleared(row)._replace(status=status)
@@ -222,14 +273,17 @@ def assigned(row: Row, form: Form, *, value: str | None, expected: Iterable[str 
     return marked(row._replace(status=real), value, form, None, now)
 
 
-def reset_single_status(row: Row, form: Form, *, status: str, now: datetime) -> Row:
-    """os-reset_status from a client that knows one status: it stands for both fields."""
+def reset_single_status(row: Row, form: Form, *, status: str, shown: str | None, now: datetime) -> Row:
+    """os-reset_status from a client that knows one status. It resets the field that it was shown."""
     # Backwards compatibility: clients of the API of Cinder 25 to 29 (3.0 to 3.71); goes with those versions.
+    if row.claim == status != ERROR_BACKING_UP:
+        return row
+    if row.claim == BACKING_UP and BACKING_UP not in (shown, row.status) and status not in BACKUP_STATUSES:
+        return row._replace(status=status)
     if status not in BACKUP_STATUSES or not form.split:
         return cleared(row)._replace(status=status)
-    if row.claim == status and status != ERROR_BACKING_UP:
-        return row
-    return marked(row._replace(status=row.settled), status, form, None, now)
+    real = real_status(row)
+    return marked(row._replace(status=real if real in AT_REST else row.settled), status, form, None, now)
 
 
 def reset_real_status(row: Row, status: str) -> Row:
@@ -238,19 +292,19 @@ def reset_real_status(row: Row, status: str) -> Row:
         raise Refused(f"{status} is a backup_status; use the action os-set_backup_status")
     if row.status not in BACKUP_STATUSES:
         return row._replace(status=status)
-    if status != row.settled:
+    if status != real_status(row):
         raise Mismatch(f"its backup_status, {row.status}, locks its status; use os-unset_backup_status first")
     return row
 
 
-def split(row: Row, before_copy: str, owner: str | None = None, copy_hold: str | None = None) -> Row:
+def split(row: Row, before_copy: str, owner: str | None = None) -> Row:
     """The online migration of one old-form row. `owner` is its running job, if it has one."""
     assert row.status is not None
-    if owner and row.previous_status != "in-use":
-        before_copy = VOLUME  # the job has chosen to read the volume itself
-    new = marked(row._replace(status=row.settled), row.status, Form(True, before_copy), owner, None)
-    new = new._replace(previous_status=row.previous_status)
-    return loosened(new, owner, copy_hold) if owner and copy_hold else new
+    began = row.previous_status if owner and row.status == BACKING_UP else row.settled
+    if began not in AT_REST:
+        began, before_copy = row.settled, VOLUME
+    new = marked(row._replace(status=began), row.status, Form(True, before_copy), owner, None)
+    return new._replace(previous_status=row.previous_status)
 
 
 def folded(row: Row) -> Row:

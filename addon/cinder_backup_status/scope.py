@@ -1,4 +1,4 @@
-"""What the current thread is doing. Outside these scopes Cinder's code sees the single status, and refuses."""
+"""What the current thread is doing, which decides the status that Cinder's code sees."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from cinder_backup_status import rules
 
@@ -17,14 +17,23 @@ T = TypeVar("T")
 class Call:
     """An API request."""
 
+    context: Any
     split: bool  # the client asked for the version that has backup_status
     changing: bool
+    from_service: bool  # sent by another service, such as Nova, for a user
     purpose: str | None = None
-    refuses_lock: bool = False
     listing: bool = False
     wanted: list[str] | None = None  # the backup_status filter
     seen: dict[str, rules.Row] = field(default_factory=dict)  # the claimed volumes that a changing call has loaded
-    ownerless: list[dict[str, Any]] = field(default_factory=list)  # shown volumes whose running job is not known yet
+    shown: list[dict[str, Any]] = field(default_factory=list)  # the shown volumes that have a backup status
+
+
+class Copying(NamedTuple):
+    """A driver is choosing the device that a backup will read."""
+
+    volume_id: str
+    forced: bool  # it is to make a copy even of an available volume
+    driver: object
 
 
 # Takes over a write of a volume's status, and says whether it did.
@@ -32,8 +41,9 @@ Writer = Callable[[str, dict[str, Any]], bool]
 
 CALL: ContextVar[Call | None] = ContextVar("call", default=None)
 WRITER: ContextVar[Writer | None] = ContextVar("writer", default=None)
-# The volume of which the driver is to make a copy, although it is available.
-TO_COPY: ContextVar[str | None] = ContextVar("to_copy", default=None)
+COPYING: ContextVar[Copying | None] = ContextVar("copying", default=None)
+# For the whole process, since drivers also run in periodic tasks and at the service's start.
+runs_drivers = False
 
 
 @contextlib.contextmanager

@@ -23,6 +23,8 @@ CONFLICTS = (1213, 1020)
 LOCK_TIMEOUT = 1205
 # The status of a backup whose job is running, and the backup status that the job gives its volume.
 JOB_KINDS = {"creating": rules.BACKING_UP, "restoring": rules.RESTORING}
+# Written on a backup in the transaction that takes its volume away. Its job looks for it before it ends.
+EVICTED = "An administrator reset the volume during this backup, so the data cannot be trusted. Back it up again."
 
 COLUMNS = {
     **{name: volumes.c[name] for name in ("status", "previous_status", "migration_status", "size")},
@@ -107,11 +109,28 @@ def mark(
 
     def decide(connection: sa.Connection, record: Record) -> tuple[rules.Row, Any]:
         fleet = read_services(connection, down_time) if gate_is_open(connection) else None
-        if fleet is None or stock_services(fleet):
-            return event(as_row(record), rules.Form(split=False)), sa.true()
-        return event(as_row(record), rules.Form(True, hold_before_copy(fleet, record))), GATE_IS_OPEN
+        form = rules.Form(split=False)
+        if fleet is not None and not stock_services(fleet):
+            form = rules.Form(True, hold_before_copy(copying_backends(fleet), record))
+        old = as_row(record)
+        new = event(old, form)
+        if rules.evicts(old, new):
+            _evict(connection, record.id, old.owner if old.claim == rules.BACKING_UP else None)
+        return new, GATE_IS_OPEN if form.split else sa.true()
 
     return _change(engine, volume_id, decide)
+
+
+def _evict(connection: sa.Connection, volume_id: str, owner: str | None) -> None:
+    # Found first, and changed by id: `backups` has no index on the volume, so one UPDATE would lock every row.
+    jobs = running_jobs(connection, backups.c.id == owner if owner else backups.c.volume_id == volume_id)
+    if job := jobs.get((volume_id, rules.BACKING_UP)):
+        connection.execute(sa.update(backups).where(backups.c.id == job.id).values(fail_reason=EVICTED))
+
+
+def was_evicted(engine: sa.Engine, backup_id: str) -> bool:
+    with engine.connect() as connection:
+        return connection.scalar(sa.select(backups.c.fail_reason).where(backups.c.id == backup_id)) == EVICTED
 
 
 def _change(
@@ -139,11 +158,13 @@ def gate_is_open(connection: sa.Connection) -> bool:
 def running_jobs(connection: sa.Connection, *conditions: Any) -> dict[tuple[str, str], Record]:
     """The backups whose jobs claim a volume, by that volume's id and the backup status that they give it."""
     found = connection.execute(sa.select(backups).where(JOB_IS_RUNNING, *conditions))
-    return {
-        (job.volume_id if job.status == "creating" else job.restore_volume_id, JOB_KINDS[job.status]): job
-        for job in found
-        if not (job.status == "creating" and job.snapshot_id)
-    }
+    claiming = (job for job in found if not (job.status == "creating" and job.snapshot_id))
+    return {(_claimed_volume(job), JOB_KINDS[job.status]): job for job in claiming}
+
+
+def _claimed_volume(job: Record) -> str:
+    # Stock Cinder stores the id as the user typed it.
+    return (job.volume_id if job.status == "creating" else job.restore_volume_id or "").lower()
 
 
 def has_finished(engine: sa.Engine, backup_id: str) -> bool:
@@ -170,10 +191,18 @@ def stock_services(fleet: list[Service]) -> list[Service]:
     return [each for each in fleet if each.binary in daemons and each.live and not each.extended]
 
 
-def hold_before_copy(fleet: list[Service], volume: Record) -> str:
-    backends = {name.partition("#")[0] for name in (volume.host, volume.cluster_name) if name}
-    cautious = any(each.before_copy == rules.VOLUME and backends & {each.host, each.cluster} for each in fleet)
-    return rules.VOLUME if cautious else rules.SIZE
+def copying_backends(fleet: list[Service]) -> set[str]:
+    """The hosts and clusters whose drivers are known to make a copy that attachments cannot disturb."""
+
+    def names(hold: str) -> set[str]:
+        return {name for each in fleet if each.before_copy == hold for name in (each.host, each.cluster) if name}
+
+    return names(rules.SIZE) - names(rules.VOLUME)
+
+
+def hold_before_copy(copying: set[str], volume: Record) -> str:
+    backend = (volume.cluster_name or volume.host or "").partition("#")[0]
+    return rules.SIZE if backend in copying else rules.VOLUME
 
 
 def leave_mark(engine: sa.Engine, service_id: int, seen_at: datetime, before_copy: str | None) -> None:

@@ -31,9 +31,9 @@ volumes = _table(
     updated_at=sa.DateTime,
     **dict(ADDED.values()),
 )
-attachments = _table("volume_attachment", "volume_id attach_status", deleted=sa.Boolean)
+attachments = _table("volume_attachment", "id volume_id attach_status", deleted=sa.Boolean)
 backups = _table(
-    "backups", "id status volume_id restore_volume_id snapshot_id temp_volume_id temp_snapshot_id", deleted=sa.Boolean
+    "backups", "id project_id status fail_reason volume_id restore_volume_id snapshot_id", deleted=sa.Boolean
 )
 services = _table("services", "binary host cluster_name", id=sa.Integer, deleted=sa.Boolean, updated_at=sa.DateTime)
 

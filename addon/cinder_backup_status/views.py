@@ -36,7 +36,17 @@ def backup_status(volumes: sa.FromClause) -> Expression:
 
 
 def real_status(volumes: sa.FromClause) -> Expression:
-    return sa.case((volumes.c.status.in_(rules.BACKUP_STATUSES), settled_status(volumes)), else_=volumes.c.status)
+    c = volumes.c
+    kept = sa.and_(
+        c.status == rules.BACKING_UP,
+        c.backup_status == rules.BACKING_UP,
+        c.backup_status_hold == rules.VOLUME,
+        c.backup_status_owner.is_not(None),
+        c.previous_status.not_in(rules.BACKUP_STATUSES),
+    )
+    return sa.case(
+        (kept, c.previous_status), (c.status.in_(rules.BACKUP_STATUSES), settled_status(volumes)), else_=c.status
+    )
 
 
 def stock_status(volumes: sa.FromClause, purpose: str | None = None) -> Expression:

@@ -1,20 +1,27 @@
-"""How Cinder's own code reads, compares and writes a volume's status. In every service."""
+"""The status that Cinder's own code reads, and compares against. In every service."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-import sqlalchemy as sa
-from cinder import exception
-
-from cinder_backup_status import model, rules, scope, store, tables, views
+from cinder_backup_status import model, rules, scope, store
 
 Stock = Callable[..., Any]
 
 
-def refusal(volume_id: str, reason: object) -> Exception:
-    return exception.InvalidVolume(reason=f"Volume {volume_id} cannot be used for this: {reason}.")
+def _for_driver() -> bool:
+    return scope.runs_drivers and scope.CALL.get() is None and scope.WRITER.get() is None
+
+
+def _seen_status(volume_id: str, row: rules.Row) -> str | None:
+    """The single status, on which Cinder refuses, unless the reader needs the real one."""
+    if call := scope.CALL.get():
+        return rules.stock_status(row, call.purpose)
+    copying = scope.COPYING.get()
+    # Some drivers make the copy in another way if the volume is `backing-up`.
+    to_copy = copying is not None and copying.volume_id == volume_id and row.loose
+    return rules.driver_status(row) if _for_driver() and not to_copy else rules.stock_status(row)
 
 
 def from_db_object(stock: Stock, cls: Any, context: Any, volume: Any, db_volume: Any, *args: Any, **kwargs: Any) -> Any:
@@ -24,17 +31,39 @@ def from_db_object(stock: Stock, cls: Any, context: Any, volume: Any, db_volume:
         volume.split_row = None
         return volume
     row = volume.split_row = model.row_of(db_volume)
-    call = scope.CALL.get()
-    if call and call.changing and row.claim not in (None, rules.ERROR_BACKING_UP):
-        if call.refuses_lock and row.locked:
-            raise refusal(volume.id, rules.obstacle(row))
-        call.seen[volume.id] = row
-    status = rules.stock_status(row, call.purpose if call else None)
-    if status != row.status or volume.id == scope.TO_COPY.get():
+    _note(volume.id, row)
+    status, copying = _seen_status(volume.id, row), scope.COPYING.get()
+    if status != row.status or (copying and copying.forced and copying.volume_id == volume.id):
         # Drivers copy the volume if it was in use. The stored previous_status may be an extend's by now.
         volume.status, volume.previous_status = status, "in-use"
         volume.obj_reset_changes(["status", "previous_status"])
     return volume
+
+
+def from_primitive(stock: Stock, cls: Any, *args: Any, **kwargs: Any) -> Any:
+    """A volume that comes over RPC, even inside a snapshot, has the status that its sender saw."""
+    volume = stock(cls, *args, **kwargs)
+    if _for_driver() and volume.obj_attr_is_set("status") and volume.status == rules.BACKING_UP:
+        row = store.read(model.engine(), volume.id)
+        if row:
+            volume.status = rules.driver_status(row)
+            volume.obj_reset_changes(["status"])
+    return volume
+
+
+def item(db_volume: Any, key: str) -> Any:
+    """`db_volume[key]`, for the code that reads rows and not objects, such as the groups' API."""
+    if key != "status" or db_volume.get(model.BACKUP_STATUS) is None:
+        return getattr(db_volume, key)
+    row = model.row_of(db_volume)
+    _note(db_volume.id, row)
+    return _seen_status(db_volume.id, row)
+
+
+def _note(volume_id: str, row: rules.Row) -> None:
+    call = scope.CALL.get()
+    if call and call.changing and row.claim not in (None, rules.ERROR_BACKING_UP):
+        call.seen[volume_id] = row
 
 
 def backup_status(volume: Any) -> str | None:
@@ -55,31 +84,10 @@ def conditional_update(
 def _in_view(values: Any, expected: dict[str, Any]) -> dict[str, Any]:
     call = scope.CALL.get()
     if "status" in expected:
-        expected[model.stock_status_key(call.purpose if call else None)] = expected.pop("status")
+        # Like an attachment call, a driver sees the real status wherever there is no stored lock.
+        purpose = call.purpose if call else rules.ATTACH if _for_driver() else None
+        expected[model.stock_status_key(purpose)] = expected.pop("status")
     elif "status" in values:
         # A forced change, such as force-delete, asks for no status at all.
         expected[model.CLAIM] = ("", rules.ERROR_BACKING_UP, rules.ERROR_RESTORING)
     return expected
-
-
-def volume_update(stock: Stock, context: Any, volume_id: str, values: Any) -> Any:
-    """Inside a job or a reset, the rules decide what becomes of a write to the status."""
-    writer = scope.WRITER.get()
-    if writer is None or "status" not in values or not writer(volume_id, values):
-        return stock(context, volume_id, values)
-    rest = {key: value for key, value in values.items() if key not in ("status", "previous_status")}
-    return stock(context, volume_id, rest) if rest else None
-
-
-def volumes_update(stock: Stock, context: Any, values_list: Any) -> Any:
-    """Deleting a group marks its volumes without looking at their status."""
-    doomed = [values["id"] for values in values_list if values.get("status") == "deleting"]
-    if not doomed:
-        return stock(context, values_list)
-    query = sa.select(tables.volumes.c.id, views.claim(tables.volumes)).where(tables.volumes.c.id.in_(doomed))
-    with model.transaction(context) as session:
-        for volume_id, claim in session.execute(query.with_for_update()).all():
-            if claim in rules.RUNNING:
-                record = session.execute(store.SELECT_ROWS.where(tables.volumes.c.id == volume_id)).one()
-                raise refusal(volume_id, rules.obstacle(store.as_row(record)))
-        return stock(context, values_list)

@@ -1,4 +1,5 @@
 import contextlib
+from unittest import mock
 
 import pytest
 from harness.cloud import CONF, Cloud
@@ -6,6 +7,7 @@ from harness.cloud import CONF, Cloud
 
 def pytest_addoption(parser):
     parser.addoption("--mariadb", action="store_true", help="start a MariaDB for the cloud, instead of using SQLite")
+    parser.addoption("--episodes", type=int, default=40, help="how many seeded episodes to compare with stock Cinder")
 
 
 @pytest.fixture(scope="session")
@@ -42,3 +44,19 @@ def configure():
     yield override
     for name, group in changed:
         CONF.clear_override(name, group)
+
+
+@pytest.fixture
+def driver_holds(one_cloud):
+    """Makes the add-on take the harness's driver for one with these holds."""
+    from cinder_backup_status import drivers
+
+    with contextlib.ExitStack() as stack:
+
+        def assume(**holds):
+            known = drivers.Driver(**{"before_copy": "size", "over_clone": "nothing", "over_snapshot": "size", **holds})
+            stack.enter_context(mock.patch.object(drivers, "rules_for", return_value=known))
+            one_cloud.heartbeat()
+
+        yield assume
+    one_cloud.heartbeat()

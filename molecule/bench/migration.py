@@ -75,7 +75,7 @@ def _alter() -> float:
         synced = _command("db sync")
         transaction.result()
     assert synced["changed"] and "A transaction holds" in synced["log"], synced
-    assert _command("db drop")["changed"]
+    assert _command("db drop --services-are-stock")["changed"]
     return max(writes)
 
 

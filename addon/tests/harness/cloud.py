@@ -20,6 +20,8 @@ DROP_IN = Path(cinder_backup_status.__file__).with_name("drop_in.conf")
 ETC = Path(sys.prefix) / "etc/cinder"
 OLD = "volume 3.71"
 NEW = "volume 3.71, backup-status 1.0"
+MEMBER = "member,reader"
+SERVICE_TOKEN = {"X-Service-Token": "nova", "X-Service-Roles": "service"}
 CONFIG = """
 [DEFAULT]
 host = one
@@ -51,7 +53,7 @@ backup_service_wait = 0
 
 
 class Cloud:
-    def __init__(self, home, database=None):
+    def __init__(self, home, database=None, stock=False):
         from cinder import objects
 
         objects.register_all()
@@ -67,18 +69,22 @@ class Cloud:
         database = database or f"sqlite:///{home}/cinder.sqlite"
         self.config.write_text(CONFIG.format(home=home, etc=ETC, database=database))
         (home / "backups").mkdir()
-        CONF([], project="cinder", default_config_files=[str(self.config), str(DROP_IN)])
+        CONF([], project="cinder", default_config_files=[str(self.config), *([] if stock else [str(DROP_IN)])])
         logging.getLogger("cinder_backup_status").setLevel(logging.INFO)
         self.engine = sa.create_engine(database)
         migration.db_sync()
-        self.command("db", "sync")
+        self.command("db", "sync")  # stock Cinder ignores it
         rpc.init(CONF)
         coordination.COORDINATOR.start()
         self.bus = Bus()
         # These would leave the process: they ask the host about its initiators, Nova, Glance and Keystone.
         mock.patch("cinder.volume.volume_utils.brick_get_connector_properties", return_value={}).start()
         mock.patch("cinder.compute.nova.API.extend_volume").start()
-        mock.patch("cinder.image.glance.get_default_image_service", return_value=mock.Mock(show=lambda *_: {})).start()
+        mock.patch("cinder.compute.nova.API.reimage_volume").start()
+        glance = mock.Mock(show=lambda _, image: {"id": image, "status": "active", "size": 1, "properties": {}})
+        mock.patch("cinder.image.glance.get_default_image_service", return_value=glance).start()
+        mock.patch("cinder.image.glance.get_remote_image_service", side_effect=lambda _, image: (glance, image)).start()
+        mock.patch("cinder.volume.volume_utils.copy_image_to_volume").start()
         mock.patch("cinder.volume.api.API.is_service_request", return_value=True).start()
 
         self.services = {}
@@ -137,13 +143,14 @@ class Cloud:
 
     # The API
 
-    def request(self, method, path, body=None, version=NEW, roles="admin,member,reader"):
+    def request(self, method, path, body=None, version=NEW, roles="admin,member,reader", headers=()):
         import webob
 
         request = webob.Request.blank(path, method=method, base_url="http://localhost/v3")
         request.headers.update(
             {"X-User-Id": "someone", "X-Project-Id": self.project, "X-Roles": roles, "OpenStack-API-Version": version}
         )
+        request.headers.update(headers)
         if body is not None:
             request.content_type, request.body = "application/json", json.dumps(body).encode()
         return request.get_response(self.app)
@@ -182,6 +189,20 @@ class Cloud:
         for _ in ("scheduler", "volume"):
             self.bus.cast(self.bus.take("create_snapshot"))
         return snapshot
+
+    def group(self, volume):
+        group_type = self.call("POST", "/group_types", {"group_type": {"name": uuid.uuid4().hex}})["group_type"]["id"]
+        body = {"group": {"group_type": group_type, "volume_types": ["__DEFAULT__"]}}
+        group = self.call("POST", "/groups", body)["group"]["id"]
+        self.bus.run()
+        self.call("PUT", f"/groups/{group}", {"group": {"add_volumes": volume}})
+        self.bus.run()
+        return group
+
+    def reserve(self, volume, server=None, **fields):
+        """The first call of an attach. Returns the attachment."""
+        body = {"volume_uuid": volume, "instance_uuid": server or str(uuid.uuid4()), **fields}
+        return self.call("POST", "/attachments", {"attachment": body}, version=OLD)["attachment"]["id"]
 
     def try_attach(self, volume, server=None):
         body = {"volume_uuid": volume, "instance_uuid": server or str(uuid.uuid4()), "connector": {"host": "compute"}}

@@ -18,7 +18,7 @@ def counts(cloud):
     ("attached", "until", "stored", "hold"),
     [
         (True, "get_backup_device", "in-use", "size"),
-        (True, COPYING, "in-use", "nothing"),
+        (True, COPYING, "in-use", "size"),
         (False, COPYING, "backing-up", "volume"),
     ],
 )
@@ -141,7 +141,7 @@ def test_a_stock_apis_backup_on_top_of_a_split_one(cloud, ours_ends_first):
     volume = cloud.volume(attached=True)
     first = cloud.start_backup(volume, until=COPYING)
     ours = cloud.bus.take(COPYING)
-    cloud.action(volume, "os-unset_backup_status")
+    cloud.store(volume, backup_status=None)  # what a stock API sees
     cloud.command("gate", "shut")
     second = cloud.try_backup(volume).json["backup"]["id"]
     cloud.store(volume, backup_status="backing-up", backup_status_hold="nothing", backup_status_owner=first)

@@ -29,9 +29,7 @@ def test_behind_a_shut_gate_rows_are_written_as_stock_writes_them(cloud, attache
     assert cloud.stored(volume, columns) == (real, "error_backing-up", None, None)
 
 
-@pytest.mark.parametrize(
-    "meanwhile", [{"status": "backing-up"}, {"status": "in-use"}, {"migration_status": "starting"}, {"size": 2}]
-)
+@pytest.mark.parametrize("meanwhile", [{"status": "backing-up"}, {"status": "in-use"}, {"size": 2}])
 def test_a_claim_that_loses_gives_its_quota_back(either_cloud, meanwhile):
     from cinder import quota
 
@@ -46,6 +44,13 @@ def test_a_claim_that_loses_gives_its_quota_back(either_cloud, meanwhile):
         assert cloud.try_backup(volume).status_int == 400
     assert (cloud.quota("backups"), cloud.call("GET", "/backups")["backups"]) == ((0, 0), [])
     assert cloud.stored(volume) == (meanwhile.get("status", "available"), None)
+
+
+def test_a_migration_status_refuses_a_backup_only_behind_an_open_gate(cloud):
+    cloud.store(volume := cloud.volume(), migration_status="migrating")
+    assert "stale migration_status" in cloud.try_backup(volume).text
+    cloud.command("gate", "shut")
+    assert cloud.backup(cloud.start_backup(volume))["status"] == "available"
 
 
 def test_a_request_that_fails_after_its_claim_releases_it(either_cloud):
@@ -72,7 +77,7 @@ def test_a_reset_job_that_comes_late_leaves_its_successors_claim(cloud, attached
     successor = cloud.start_backup(volume, until=COPYING)
     cloud.bus.cast(late)
     assert cloud.show(volume)["backup_status_owner"] == successor
-    assert bool(cloud.bus.errors) == (late_step == "create_backup")
+    assert len(cloud.bus.errors) == 1
     cloud.bus.run()
     assert (cloud.state(volume)[1], cloud.backup(successor)["status"]) == (None, "available")
 
@@ -128,82 +133,6 @@ def test_a_failure_to_make_the_copy_ends_the_backup(either_cloud):
     assert {each["resource_uuid"] for each in cloud.call("GET", "/messages")["messages"]} >= set(backups)
 
 
-def test_the_ceph_driver_frees_the_volume_once_it_has_its_snapshot(cloud):
-    from cinder import objects
-    from cinder.backup.drivers import ceph
-
-    volume, seen = cloud.volume(attached=True), []
-
-    def the_volume_itself(_self, context, backup):
-        return objects.Volume.get_by_id(context, backup.volume_id)
-
-    def note_hold(*_):
-        seen.append(cloud.stored(volume, "backup_status_hold")[0])
-        return 0, ""
-
-    def back_up(_self, backup, _file):
-        driver = object.__new__(ceph.CephBackupDriver)
-        driver._ceph_backup_user = driver._ceph_backup_conf = "backup"
-        driver._full_rbd_backup, driver._piped_execute = lambda *_: (None, True), note_hold
-        image = mock.Mock(rbd_user="u", rbd_pool="p", rbd_conf="c", rbd_image=mock.Mock(create_snap=note_hold))
-        backup.container = "backups"
-        return driver._backup_rbd(backup, image, "name", 1)
-
-    with (
-        mock.patch.object(FileDriver, "_get_backup_volume_temp_volume", the_volume_itself),
-        mock.patch.object(cloud.backup_manager.service, "backup", back_up),
-    ):
-        cloud.start_backup(volume)
-    assert (cloud.bus.errors, seen, cloud.stored(volume)) == ([], ["size", "nothing"], ("in-use", None))
-
-
-@pytest.fixture
-def second_service(cloud):
-    cloud.start("backup", "two", service_name="backup")
-    yield
-    del cloud.services["backup", "two"]
-    cloud.sql("DELETE FROM services WHERE host = 'two'")
-    cloud.sql("UPDATE services SET disabled = FALSE WHERE host = 'one'")
-    cloud.heartbeat()
-
-
-@pytest.mark.parametrize("change", ["disabled = TRUE", "updated_at = '2001-01-01 00:00:00'"])
-def test_the_scheduler_skips_disabled_and_dead_backup_services(cloud, second_service, change):
-    cloud.sql(f"UPDATE services SET {change} WHERE host = 'one' AND topic = 'cinder-backup'")
-    volume = cloud.volume()
-    for _ in range(8):
-        cloud.start_backup(volume)
-    assert cloud.sql("SELECT DISTINCT host, status FROM backups WHERE NOT deleted") == [("two", "available")]
-
-
-def test_a_scheduler_that_has_just_started_asks_for_capabilities_and_waits(cloud, configure):
-    configure("backup_service_wait", 30, "backup_status")
-    volume = cloud.volume()
-    cloud.scheduler.driver.host_manager.backup_service_states.clear()
-    assert cloud.backup(cloud.start_backup(volume))["status"] == "available"
-
-
-def test_backups_wait_out_a_cordon_but_share_one_deadline(cloud, configure, second_service):
-    from cinder_backup_status import restarts
-
-    configure("backup_service_wait", 60, "backup_status")
-    volume, clock = cloud.volume(), mock.Mock()
-    clock.monotonic = lambda: 10 * clock.sleep.call_count
-
-    def cordon(disabled):
-        cloud.sql("UPDATE services SET disabled = :disabled WHERE topic = 'cinder-backup'", disabled=disabled)
-
-    with mock.patch.object(restarts, "time", clock):
-        cordon(True)
-        clock.sleep.side_effect = lambda _: cordon(False)
-        assert cloud.backup(cloud.start_backup(volume))["status"] == "available"
-        cordon(True)
-        clock.sleep.side_effect = None
-        assert [cloud.backup(cloud.start_backup(volume))["status"] for _ in range(3)] == ["error"] * 3
-    assert clock.sleep.call_count == 1 + 6
-    restarts.OUTAGES.clear()
-
-
 def test_a_backup_that_cannot_be_scheduled_releases_what_it_marked(either_cloud):
     cloud = either_cloud
     volume = cloud.volume()
@@ -238,7 +167,20 @@ def test_a_starting_backup_service_fails_begun_jobs_and_spares_queued_ones(eithe
     assert (cloud.old_status(lost), cloud.stored(queued)) == ("available", ("available", None))
 
 
-def test_the_volume_object_has_the_field_and_sends_what_stock_sends(cloud):
+def test_a_spared_request_waits_for_the_driver(cloud, configure):
+    configure("backup_service_wait", 60, "backup_status")
+    volume, manager = cloud.volume(), cloud.backup_manager
+    with mock.patch.object(manager, "is_working", side_effect=[False, False, True, True]):
+        assert cloud.backup(cloud.start_backup(volume))["status"] == "available"
+
+
+@pytest.fixture
+def outside_cinder_volume(one_cloud):
+    with mock.patch("cinder_backup_status.scope.runs_drivers", False):
+        yield
+
+
+def test_the_volume_object_has_the_field_and_sends_what_stock_sends(cloud, outside_cinder_volume):
     from cinder import context, objects
 
     volume = cloud.volume(attached=True)
@@ -253,7 +195,7 @@ def test_the_volume_object_has_the_field_and_sends_what_stock_sends(cloud):
     assert objects.Volume.obj_from_primitive(sent, admin).backup_status == "backing-up"
 
 
-def test_conditional_update_is_right_for_either_form(either_cloud):
+def test_conditional_update_is_right_for_either_form(either_cloud, outside_cinder_volume):
     from cinder import context, objects
 
     cloud = either_cloud

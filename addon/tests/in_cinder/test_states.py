@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 from harness.cloud import OLD
-from harness.driver import FileDriver, path_of
+from harness.driver import path_of
 
 BEFORE_COPY, COPYING = "get_backup_device", "continue_backup"
 
@@ -66,7 +66,7 @@ def test_the_table(cloud, state):
         assert cloud.try_detach(volume).status_int == 200
         assert cloud.state(volume) == ("available", value)
     assert legacy_attach(cloud, volume) == [may_attach] * 3
-    assert legacy_detach(cloud, volume) == [may_attach] * 3
+    assert legacy_detach(cloud, volume) == [may_attach, True, True]  # letting go is never refused
     attach, extend = cloud.try_attach(volume), cloud.try_extend(volume)
     assert (attach.status_int, extend.status_int) == (200 if may_attach else 400, 202 if may_extend else 400)
     assert all(backup in each.text for each in (attach, extend) if each.status_int == 400)
@@ -122,12 +122,8 @@ def test_a_running_job_refuses_the_rest_and_is_named(cloud, state):
 
 
 def test_group_delete_is_refused_during_a_backup(cloud):
-    group_type = cloud.call("POST", "/group_types", {"group_type": {"name": uuid.uuid4().hex}})["group_type"]["id"]
     volume = cloud.volume()
-    body = {"group": {"group_type": group_type, "volume_types": ["__DEFAULT__"]}}
-    group = cloud.call("POST", "/groups", body)["group"]["id"]
-    cloud.bus.run()
-    cloud.store(volume, group_id=group)
+    group = cloud.group(volume)
     backup = cloud.start_backup(volume, until=COPYING)
 
     def delete():
@@ -138,6 +134,33 @@ def test_group_delete_is_refused_during_a_backup(cloud):
     cloud.bus.run()
     assert delete().status_int == 202
     assert cloud.state(volume) == ("deleting", None)
+
+
+def test_a_volume_is_not_removed_from_its_group_during_a_backup(cloud):
+    volume = cloud.volume(attached=True)
+    group = cloud.group(volume)
+    backup = cloud.start_backup(volume, until=COPYING)
+    refused = cloud.request("PUT", f"/groups/{group}", {"group": {"remove_volumes": volume}})
+    assert (refused.status_int, backup in refused.text) == (400, True)
+    cloud.bus.run()
+    assert cloud.call("GET", f"/groups/{group}")["group"]["status"] == "available"
+
+
+@pytest.mark.parametrize("leftover", [{}, {"connector": {"host": "compute"}}, "attached"])
+@pytest.mark.parametrize("form", ["split", "migrated", "copied"])
+def test_a_leftover_attachment_does_not_change_how_a_backup_leaves_the_volume(cloud, configure, leftover, form):
+    volume = cloud.volume()
+    cloud.start_backup(volume)  # registers the option
+    configure("backup_from_temporary_copy", form == "copied", "files")
+    cloud.attach(volume) if leftover == "attached" else cloud.reserve(volume, **leftover)
+    cloud.action(volume, "os-reset_status", {"status": "available"}, version=OLD)
+    cloud.command("gate", "shut" if form == "migrated" else "open")
+    cloud.start_backup(volume, until=COPYING)
+    cloud.command("gate", "open")
+    cloud.command("migrate")
+    assert cloud.state(volume) == ("available", "backing-up")
+    cloud.bus.run()
+    assert cloud.stored(volume) == ("available", None)
 
 
 def test_a_failed_restore_can_be_deleted_but_not_backed_up(cloud):
@@ -160,8 +183,9 @@ def test_a_failed_backup_blocks_nothing_and_the_next_clears_it(cloud):
 
 
 @pytest.mark.parametrize("temporary_snapshot", [False, True])
-def test_a_backup_keeps_its_size_and_bytes_when_the_volume_grows(cloud, configure, temporary_snapshot):
+def test_a_backup_keeps_its_size_and_bytes_when_the_volume_grows(cloud, configure, driver_holds, temporary_snapshot):
     configure("backup_use_temp_snapshot", temporary_snapshot, "backend_defaults")
+    driver_holds(over_snapshot="nothing")
     volume = cloud.volume(attached=True)
     original = path_of(volume).read_bytes()
     backup = cloud.start_backup(volume, until=COPYING)
@@ -236,45 +260,3 @@ def test_option_backup_from_temporary_copy(cloud, configure):
     cloud.attach(volume)
     cloud.bus.run()
     assert cloud.stored(volume) == ("in-use", None)
-
-
-@pytest.fixture
-def driver_named(cloud):
-    def rename(name, **members):
-        cloud.volume_manager.driver.__class__ = type(name, (FileDriver,), members)
-        cloud.heartbeat()
-
-    yield rename
-    rename("FileDriver")
-
-
-def test_remotefs_holds_the_volume_until_the_copy_is_taken(cloud, driver_named):
-    driver_named("RemoteFSDriver")
-    volume = cloud.volume(attached=True)
-    cloud.start_backup(volume, until=BEFORE_COPY)
-    assert cloud.state(volume) == ("in-use", "backing-up")
-    assert (cloud.try_live_migrate(volume).status_int, cloud.try_detach(volume).status_int) == (400, 400)
-    cloud.bus.run(until=COPYING)
-    assert cloud.try_live_migrate(volume).status_int == 200
-
-
-def test_a_driver_that_makes_no_copy_holds_the_volume_to_the_end(cloud, driver_named):
-    from cinder import objects
-
-    def the_volume_itself(self, context, backup):
-        return objects.Volume.get_by_id(context, backup.volume_id), False
-
-    driver_named("OutOfTreeDriver", get_backup_device=the_volume_itself)
-    volume = cloud.volume(attached=True)
-    cloud.start_backup(volume, until=COPYING)
-    assert cloud.try_live_migrate(volume).status_int == 400
-    cloud.bus.run()
-    assert cloud.stored(volume) == ("in-use", None)
-
-
-def test_lvm_is_not_extended_over_a_temporary_snapshot(cloud, configure, driver_named):
-    driver_named("LVMVolumeDriver")
-    configure("backup_use_temp_snapshot", True, "backend_defaults")
-    volume = cloud.volume(attached=True)
-    cloud.start_backup(volume, until=COPYING)
-    assert (cloud.try_live_migrate(volume).status_int, cloud.try_extend(volume).status_int) == (200, 400)

@@ -110,8 +110,7 @@ def test_backup_against_delete(cloud, race):
 def test_backup_against_migration(cloud, race):
     volume = cloud.volume(attached=True)
     cloud.sql("UPDATE services SET disabled = FALSE WHERE host = 'two@files'")
-    for turn in range(ROUNDS):
-        set_gate(cloud, turn % 2)
+    for _ in range(ROUNDS):
         destination = {"host": "two@files#files"}
         if not one_winner(
             race, lambda: cloud.try_backup(volume), lambda d=destination: cloud.action(volume, "os-migrate_volume", d)

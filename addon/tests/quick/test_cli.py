@@ -43,7 +43,7 @@ def test_in_and_out_again_with_every_step_repeated(run, database):
     before = run("status")
     assert (before["schema"], before["gate"], before["rows_to_split"]) == ("absent", "shut", 2 * online.BATCH + 1)
     assert "db sync" in run("gate open", code=2)["error"]
-    for words in ("db sync", "gate open", "migrate", "gate shut", "fold", "db drop"):
+    for words in ("db sync", "gate open", "migrate", "gate shut", "fold", "db drop --services-are-stock"):
         assert [run(words)["changed"] for _ in range(2)] == [True, False], words
         if words == "migrate":
             now = {"schema": "current", "gate": "open", "rows_to_split": 0, "split_rows": 2 * online.BATCH + 1}
@@ -51,6 +51,12 @@ def test_in_and_out_again_with_every_step_repeated(run, database):
             assert "gate shut" in run("db drop", code=2)["error"]
     assert database.execute("SELECT sql FROM sqlite_master").fetchall() == stock
     assert not any(run(words)["changed"] for words in ("gate shut", "fold"))
+
+
+def test_the_columns_are_not_dropped_under_an_api_that_may_need_them(run, database):
+    run("db sync")
+    assert "--services-are-stock" in run("db drop", code=2)["error"]
+    assert run("status")["schema"] == "current"
 
 
 def test_a_migration_stops_at_its_time_and_the_next_goes_on(run, database):

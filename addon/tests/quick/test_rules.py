@@ -38,7 +38,7 @@ def event(function, **arguments):
 EVENTS = st.one_of(
     event(claim, kind=st.sampled_from(rules.RUNNING), owner=OWNERS, form=FORMS),
     event(assign, value=VALUES, form=FORMS),
-    event(rules.loosened, owner=OWNERS, hold=st.sampled_from([rules.SIZE, rules.NOTHING])),
+    event(rules.with_hold, owner=OWNERS, hold=st.sampled_from([rules.VOLUME, rules.SIZE, rules.NOTHING])),
     event(rules.backup_ended, owner=OWNERS, failed=st.booleans(), now=st.just(NOW)),
     st.sampled_from([rules.touched, rules.folded, migrate]),
 )
@@ -79,7 +79,20 @@ def test_a_running_job_admits_no_other_and_only_its_owner_ends_it(row, form):
     if row.claim in rules.RUNNING and row.owner:
         assert rules.backup_ended(row, "c", False, NOW) == row
         assert rules.restore_ended(row, "c", "available", NOW) == row
-        assert rules.loosened(row, "c", rules.NOTHING) == row
+        assert rules.with_hold(row, "c", rules.NOTHING) == row
+
+
+@seeded
+@given(reachable_rows(), st.sampled_from(["available", "reserved", "attaching", "error", rules.BACKING_UP]))
+def test_a_claim_outlasts_any_other_write_and_a_driver_sees_that_write(row, written):
+    after = rules.overwritten(row, row._replace(status=written))
+    if row.claim == rules.BACKING_UP and row.owner:
+        real = row.settled if written == rules.BACKING_UP else written
+        assert (after.claim, after.locked, rules.real_status(after)) == (row.claim, row.locked, real)
+        assert real in rules.AT_REST or rules.driver_status(after) == real
+        assert rules.backup_ended(after, row.owner, False, NOW).status == real
+    elif row.locked:
+        assert after.locked
 
 
 @seeded
@@ -96,6 +109,7 @@ def test_the_sql_views_agree_with_the_rules():
     attachment_sets = [[], ["attached"], ["reserved", "attached"], ["error_attaching"], ["attaching"], ["reserved"]]
     statuses = [*rules.BACKUP_STATUSES, "available", "extending"]
     claims = [(None, None), *itertools.product(rules.BACKUP_STATUSES, [rules.VOLUME, rules.SIZE, rules.NOTHING, "new"])]
+    pasts = [(None, None, "in-use"), (True, "a", None), (None, "a", "attaching"), (None, "a", rules.BACKING_UP)]
     pairs = {
         views.claim(volumes): lambda row: row.claim or "",
         views.backup_status(volumes): lambda row: rules.backup_status(row) or "",
@@ -107,13 +121,14 @@ def test_the_sql_views_agree_with_the_rules():
         for table in (volumes, tables.attachments):
             connection.exec_driver_sql(f"CREATE TABLE {table.name} ({', '.join(table.c.keys())})")
         expected = []
-        for number, (status, (value, hold), touched, attached) in enumerate(
-            itertools.product(statuses, claims, [None, True], attachment_sets)
+        for number, (status, (value, hold), (touched, owner, previous), attached) in enumerate(
+            itertools.product(statuses, claims, pasts, attachment_sets)
         ):
-            row = rules.Row(status, None, value, hold, touched=touched, settled=rules.settled_status(attached))
+            row = rules.Row(status, previous, value, hold, owner, None, touched, rules.settled_status(attached))
             expected.append(tuple(view(row) for view in pairs.values()))
             columns = {"backup_status": value, "backup_status_hold": hold, "backup_status_touched": touched}
-            connection.execute(sa.insert(volumes), {"id": number, "status": status, **columns})
+            columns.update(status=status, previous_status=previous, backup_status_owner=owner)
+            connection.execute(sa.insert(volumes), {"id": number, **columns})
             links = [{"volume_id": number, "attach_status": each, "deleted": False} for each in attached]
             links.append({"volume_id": number, "attach_status": "attached", "deleted": True})
             connection.execute(sa.insert(tables.attachments), links)

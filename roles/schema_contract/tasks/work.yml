@@ -12,5 +12,5 @@
 - name: Drop the add-on's schema
   rollout.cinder._on_host:
     do: addon
-    args: [db, drop]
+    args: [db, drop, --services-are-stock]
   run_once: true

@@ -27,7 +27,7 @@ REQUESTS = {
 }
 JOB_EVENTS = {
     rules.BACKING_UP: {
-        "copy taken": partial(rules.loosened, owner="b", hold=rules.NOTHING),
+        "copy taken": partial(rules.with_hold, owner="b", hold=rules.NOTHING),
         "done": partial(rules.backup_ended, owner="b", failed=False, now=None),
         "failure": partial(rules.backup_ended, owner="b", failed=True, now=None),
     },
