@@ -42,7 +42,7 @@ scenario-installed: $(CONTROLLERS)
 	touch $@
 
 .venv/python-%/.ready: | .venv/.ready
-	python tools/conda_python.py $* $(CURDIR)/$(@D)
+	python tools/conda_install.py 'python $*.*' $(CURDIR)/$(@D)
 	touch $@
 
 # Apart, because it holds ansible-lint back.
