@@ -1,17 +1,17 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export MOLECULE_GLOB := molecule/*/molecule.yml
-QUICK_SCENARIOS := default installed
+QUICK_SCENARIOS := default installed setbacks
 LONG_SCENARIOS := $(filter-out $(QUICK_SCENARIOS),$(patsubst molecule/%/molecule.yml,%,$(wildcard $(MOLECULE_GLOB))))
 
-.PHONY: demo test test-all check check-interface check-policy marks lint mypy unit docs release setup
+.PHONY: demo test test-all check check-interface check-policy marks lint mypy unit server-test docs release setup
 # There is one lab.
 .NOTPARALLEL:
 
 demo: lab-needs-root setup
 	@PYTHONPATH=molecule python -m demo
 
-test: lab-needs-root check package-test addon-test $(QUICK_SCENARIOS:%=scenario-%)
+test: lab-needs-root check server-test package-test addon-test $(QUICK_SCENARIOS:%=scenario-%)
 
 test-all: test sanity galaxy-import addon-test-all $(LONG_SCENARIOS:%=scenario-%)
 
@@ -64,3 +64,11 @@ setup: .venv/.ready
 	@touch $@
 
 include lab.mk addon.mk bench.mk packaging.mk
+
+server-test: $(call addon_venv,25) addon-mariadb .venv/rabbitmq/.ready
+	$(call addon_python,25) -m pytest -q tests/servers
+
+# Debian's package would start a broker for the whole machine.
+.venv/rabbitmq/.ready: | .venv/.ready
+	python tools/conda_install.py 'rabbitmq-server 4.2.*' $(CURDIR)/$(@D)
+	touch $@

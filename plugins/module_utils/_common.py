@@ -11,6 +11,7 @@ KINDS = ("scheduler", "volume", "backup", "api")
 MARKS_TABLE = "rollout_cinder_marks"
 PIN_HOST = "rollout-cinder-pin"
 CORDON_REASON = "rollout.cinder: draining for a restart. Run the playbook again to finish."
+SECRET_NAME = r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|fixed|private)[_-]?key)\w*"
 
 
 class RolloutError(Exception):
@@ -24,7 +25,8 @@ def binary(kind: str) -> str:
 def scrub(text: str) -> str:
     """Hide the passwords that servers like to log."""
     text = re.sub(r"(?<=://)\S+@", "***@", text)
-    return re.sub(r"(?i)((?:password|secret|token)\w*['\"]?\s*[=:]\s*['\"]?)[^\s'\",]+", r"\1***", text)
+    text = re.sub(r"(?i)\b(Basic|Bearer) [\w+/=.-]{12,}", r"\1 ***", text)
+    return re.sub(rf"""(?i)({SECRET_NAME}['"]?\s*[=:]\s*|--{SECRET_NAME} )(?:'[^']*'|"[^"]*"|\S+)""", r"\1***", text)
 
 
 def last_lines(text: str, count: int = 15) -> str:

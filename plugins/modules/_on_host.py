@@ -32,7 +32,7 @@ EXAMPLES = r"""
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._common import Json, RolloutError
-from ..module_utils._host import edge
+from ..module_utils._host import edge, files
 
 
 class Module(AnsibleModule):
@@ -46,8 +46,11 @@ def main() -> None:
     module = Module(argument_spec=spec, supports_check_mode=True)
     try:
         result = edge.perform(**module.params, check_mode=module.check_mode)
-    except (RolloutError, OSError) as error:
+    except RolloutError as error:
         module.fail_json(msg=str(error))
+    except OSError as error:
+        is_a_write = error.errno in files.REMEDIES
+        module.fail_json(msg=files.trouble(error, error.filename or "a temporary file") if is_a_write else str(error))
     module.exit_json(**result)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from .._common import Json, RolloutError
 from .._inside.addon import PACKAGE, PATH_FILE, unpack
 from . import agent as agents
-from .files import put
+from .files import put, writing
 from .site import Site
 
 HEADER = "# Written by rollout.cinder for add-on build {build}. To remove it, set rollout_addon_state: absent.\n"
@@ -44,9 +44,10 @@ def stage(site: Site, _agent: agents.Agent, build: str, location: str) -> Json:
         return {"changed": False}
     partial = final.with_name(f".{build}")
     shutil.rmtree(partial, ignore_errors=True)
-    unpack(site.addon_files, partial)
-    site.store.compile(partial, final, location)
-    partial.rename(final)
+    with writing(final, partial):
+        unpack(site.addon_files, partial)
+        site.store.compile(partial, final, location)
+        partial.rename(final)
     return {}
 
 

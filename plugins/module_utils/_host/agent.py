@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,7 +45,8 @@ class Agent:
 def started(site: Site, location: str | None = None) -> Iterator[Agent]:
     payload = Path(__loader__.archive).read_bytes()  # type: ignore[name-defined]
     arguments = ["-c", BOOTSTRAP, str(len(payload)), site.first_kind, *site.store.config_args(site.first_kind)]
-    with tempfile.TemporaryFile() as log:
+    # In memory, so that a full disk hides no error.
+    with os.fdopen(os.memfd_create("log"), "w+b") as log:
         process = site.run_program(
             "python", arguments, location, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
         )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import socket
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +25,14 @@ LAST_WRITES_SECONDS = 0.3
 LONGEST_HOLD_SECONDS = 40
 # Enough for calls in flight, without waiting on a job that the operator has given up.
 GIVEN_UP_SECONDS = 10
+LOST_DIVERSION = (
+    "While cinder-{kind} on {host} was stopping, the run lost its connection to RabbitMQ ({cause}). "
+    "A request of that moment may be lost: look for volumes and backups that stay `creating` or `deleting`."
+)
+LOST_LOCK = (
+    "The lock on the backups table ended before cinder-{kind} on {host} had restarted ({cause}). "
+    "A backup that was requested just then may have failed: look for backups in `error`."
+)
 
 
 def roll(site: Site, agent: Agent, only_wait: bool, **arguments: Any) -> Json:
@@ -51,17 +60,22 @@ class _Drain:
     def run(self) -> Json:
         pause_at = self._begin()
         with ExitStack() as overrides:
-            while self._waiting or self._restarts:
-                if self._waiting and time.time() >= self._next_look:
-                    self._start(self._secure(self._idle(self._waiting)), overrides)
-                    self._leave_the_busy()
-                self._advance()
-                if self._waiting and not self._restarts and time.time() > pause_at:
-                    return {"progress": self.progress, "pending": self._reasons(self._waiting)}
-                time.sleep(POLL_SECONDS)
+            try:
+                while self._waiting or self._restarts:
+                    if self._waiting and time.time() >= self._next_look:
+                        self._start(self._secure(self._idle(self._waiting)), overrides)
+                        self._leave_the_busy()
+                    self._advance()
+                    if self._waiting and not self._restarts and time.time() > pause_at:
+                        return {"progress": self.progress, "pending": self._reasons(self._waiting)}
+                    time.sleep(POLL_SECONDS)
+            except RolloutError:
+                self._see_the_stops_through()
+                raise
         outcomes = {event["outcome"] for event in self.progress.values()}
         changed = bool(outcomes - {"busy", "deferred"})
-        return {"events": self.progress, "has_failure": "failed" in outcomes, "changed": changed}
+        notice = "\n".join(line for event in self.progress.values() for line in event.get("warnings", {}).values())
+        return {"events": self.progress, "has_failure": "failed" in outcomes, "changed": changed, "notice": notice}
 
     def settle(self) -> Json:
         """Wait until all the services are idle at once. They stay cordoned for the restart that follows."""
@@ -119,7 +133,7 @@ class _Drain:
         if not guarded or self._hold_ends:
             return False
         time.sleep(LAST_WRITES_SECONDS)
-        if self.agent("hold_backups"):
+        if self.agent("lock_backups", seconds=LONGEST_HOLD_SECONDS):
             self._hold_ends = time.time() + LONGEST_HOLD_SECONDS
         return bool(self._hold_ends)
 
@@ -140,17 +154,40 @@ class _Drain:
     def _end_diversion(self, service: Json) -> None:
         if service["kind"] in self._diverted:
             self._diverted.remove(service["kind"])
-            self.agent("end_diversion", kind=service["kind"])
+            self.agent("end_guard", name=service["kind"])
 
     def _start(self, services: list[Json], overrides: ExitStack) -> None:
+        if not services:
+            return
         patience = {service["kind"]: self._stop_seconds(service) for service in services}
-        if patience:
-            gentle = {self.site.units[kind]: self.site.store.gentle_stop(kind, wait) for kind, wait in patience.items()}
-            overrides.enter_context(units.overridden(gentle))
-        for service in services:
-            restart = Restart(self.site, self.agent, service, self.expect, self.give_up, self.start_timeout)
-            restart.begin(self.progress[service["kind"]])
-            self._restarts.append(restart)
+        gentle = {self.site.units[kind]: self.site.store.gentle_stop(kind, wait) for kind, wait in patience.items()}
+        overrides.enter_context(units.overridden(gentle))
+        ready = [Restart(self.site, self.agent, one, self.expect, self.give_up, self.start_timeout) for one in services]
+        lapses = self.agent("lapses")
+        for restart in ready:
+            if restart.service["kind"] in lapses or (restart.needs_hold and "lock" in lapses):
+                # Work may have slipped in since the last look, so it starts over.
+                self._end_diversion(restart.service)
+            else:
+                restart.begin(self.progress[restart.service["kind"]])
+                self._restarts.append(restart)
+
+    def _see_the_stops_through(self) -> None:
+        """The run is failing, yet a service that is stopping still needs its diversion and its unit's override."""
+        deadline = time.time() + self.start_timeout + self.drain_timeout
+        while time.time() < deadline:
+            stopping = [restart for restart in self._restarts if restart.is_stopping]
+            with suppress(RolloutError):
+                self._release_backups()
+                for service in self.services:
+                    if all(restart.service is not service for restart in stopping):
+                        self._end_diversion(service)
+            if not stopping:
+                return
+            for restart in stopping:
+                with suppress(RolloutError):
+                    restart.advance()
+            time.sleep(POLL_SECONDS)
 
     def _stop_seconds(self, service: Json) -> int:
         kind = service["kind"]
@@ -174,6 +211,7 @@ class _Drain:
         self._uncordon(service)
 
     def _advance(self) -> None:
+        self._watch_the_guards()
         for restart in self._restarts:
             restart.advance()
             if "stopped" in restart.event:
@@ -182,10 +220,26 @@ class _Drain:
                 self._uncordon(restart.service)
                 self.agent("mark", marks={restart.service["stale_mark"]: None})
         self._restarts = [restart for restart in self._restarts if not restart.event["outcome"]]
-        needed = any(restart.needs_hold for restart in self._restarts)
-        if self._hold_ends and (not needed or time.time() > self._hold_ends):
-            self.agent("release_backups")
+        if not any(restart.needs_hold for restart in self._restarts):
+            self._release_backups()
+
+    def _watch_the_guards(self) -> None:
+        """The helper takes a lost guard again at once. The operator hears what may have happened in between."""
+        lapses = self.agent("lapses") if self._diverted or self._hold_ends else {}
+        if self._hold_ends and time.time() > self._hold_ends:
+            lapses["lock"] = f"it lasts {LONGEST_HOLD_SECONDS} s at most"
+            self._release_backups()
+        for restart in self._restarts:
+            kind = restart.service["kind"]
+            for name, warning in ((kind, LOST_DIVERSION), ("lock", LOST_LOCK)):
+                if name in lapses and (name == kind or restart.needs_hold):
+                    text = warning.format(kind=kind, host=socket.gethostname(), cause=lapses[name])
+                    restart.event.setdefault("warnings", {})[name] = text
+
+    def _release_backups(self) -> None:
+        if self._hold_ends:
             self._hold_ends = None
+            self.agent("end_guard", name="lock")
 
     def _uncordon(self, service: Json) -> None:
         if service["kind"] == "backup":

@@ -13,14 +13,16 @@ from pathlib import Path
 from typing import IO, cast
 
 from .._common import MARKS_TABLE, Json, RolloutError, last_lines
+from . import files
 from .agent import Agent
 from .site import Site
 
 
 def write(site: Site, agent: Agent, directory: str) -> Json:
-    Path(directory).mkdir(mode=0o700, parents=True, exist_ok=True)
     final = Path(directory, f"cinder-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{site.run['id'][:8]}.sql.gz")
-    with tempfile.NamedTemporaryFile(dir=directory, prefix=".unfinished-") as draft:
+    with files.writing(final):
+        Path(directory).mkdir(mode=0o700, parents=True, exist_ok=True)
+    with files.writing(final), tempfile.NamedTemporaryFile(dir=directory, prefix=".unfinished-") as draft:
         with gzip.open(draft, "wb", compresslevel=1) as compressed:
             _dump(site.store.dump_command() or [], agent("client_options"), compressed)
         draft.flush()
@@ -37,7 +39,7 @@ def option_file(options: Json) -> str:
 
 def _dump(command: list[str], connection: Json, output: gzip.GzipFile) -> None:
     # The password goes through a file in memory: a command line or the environment would show it to others.
-    with os.fdopen(os.memfd_create("options"), "w") as options, tempfile.TemporaryFile("w+") as errors:
+    with os.fdopen(os.memfd_create("options"), "w") as options, os.fdopen(os.memfd_create("errors"), "w+") as errors:
         os.fchmod(options.fileno(), 0o600)
         options.write(option_file(connection["options"]))
         options.seek(0)

@@ -3,19 +3,29 @@
 from __future__ import annotations
 
 import csv
+import fcntl
+import os
 import re
 import socket
 import time
+import uuid
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Callable
 
 from .._common import Json, RolloutError
+from . import files, processes
 
 # One file for each server that the rollout took out, so that it never puts back one that the operator did.
 MARKS = Path("/run/rollout-cinder-haproxy")
-POLL_SECONDS = 0.1
+# Among them, the token of the process that watches for a reload, which makes HAProxy forget what was out.
+WATCHER = ".watcher"
+POLL_SECONDS, WATCH_POLL_SECONDS = 0.1, 0.05
+# How long that process outlives a run that was killed.
+WATCH_SECONDS = 1800
 
 
 class HAProxy:
@@ -36,21 +46,48 @@ class HAProxy:
     def drain(self, names: list[str], timeout: int) -> Json:
         ours = [server for server in self._named(names) if server["marked"] or not _held(server)]
         for server in ours:
-            MARKS.mkdir(exist_ok=True)
-            _mark(server).touch()
+            files.put(_mark(server), "")
         # Drain still admits sticky clients. Maintenance admits none, closes idle connections, and suspends the checks.
-        for state in ("drain", "maint"):
-            for server in ours:
-                self._set(server, state)
-            if busy := self._wait(names, timeout, lambda server: server["sessions"]):
+        for state, statuses in (("drain", ("DRAIN", "MAINT")), ("maint", ("MAINT",))):
+            if busy := self._wait(names, timeout, partial(self._insist, state, statuses)):
                 self.restore(names, timeout)
                 raise RolloutError(
                     f"{busy} still had API requests after {timeout} s, and was put back untouched. "
                     "Run again, or raise rollout_start_timeout."
                 )
+        if ours:
+            token = uuid.uuid4().hex
+            files.put(MARKS / WATCHER, token)
+            processes.run_detached(partial(self._watch, token, self._process()))
         return {"changed": bool(ours)}
 
+    def _insist(self, state: str, statuses: tuple[str, ...], server: Json) -> bool:
+        """Whether the server may still have a request. At any time, a reload may have put it back."""
+        if server["marked"] and not server["status"].startswith(statuses):
+            self._set(server, state)
+            return any(one["sessions"] for one in self._named([server["name"]]) if _path(one) == _path(server))
+        return bool(server["sessions"])
+
+    def _watch(self, token: str, process: str) -> None:
+        """Take the rollout's servers out again after each reload, until they are restored or another drain begins."""
+        deadline = time.monotonic() + WATCH_SECONDS
+        while time.monotonic() < deadline:
+            time.sleep(WATCH_POLL_SECONDS)
+            with _one_at_a_time():
+                if files.read(MARKS / WATCHER) != token:
+                    return
+                with suppress(RolloutError):
+                    if (now := self._process()) != process:
+                        for server in self._servers(self._rows()):
+                            self._insist("maint", ("MAINT",), server)
+                        process = now
+
+    def _process(self) -> str:
+        return "".join(re.findall(r"(?m)^(?:Pid|Start_time_sec): .*", self._ask("show info")))
+
     def restore(self, names: list[str], timeout: int) -> Json:
+        with suppress(FileNotFoundError), _one_at_a_time():
+            files.put(MARKS / WATCHER, None)
         ours = [server for server in self._named(names) if server["marked"]]
         for server in ours:
             self._set(server, "ready")
@@ -114,6 +151,17 @@ class HAProxy:
                 f"HAProxy does not answer on {self._socket}: {error}. Start it, or set rollout_haproxy_socket "
                 "to the socket's path on this host, outside any container."
             ) from error
+
+
+@contextmanager
+def _one_at_a_time() -> Iterator[None]:
+    """So that the watcher never takes out a server that has just been restored."""
+    descriptor = os.open(MARKS, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def _is_up(row: Json) -> bool:

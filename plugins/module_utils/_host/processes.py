@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Callable
 
 PACKAGES_DIRECTORY = re.compile(r" (/.*/(?:site|dist)-packages)/")
 # A process that has loaded the add-on keeps this file open.
@@ -22,6 +24,12 @@ def packages_directories(pid: int) -> list[Path]:
 def addon_build(pid: int) -> str | None:
     names = (name for member in _family(pid) for name in _open_files(member))
     return next((match[1] for name in names if (match := ADDON_FILE.search(name))), None)
+
+
+def log_files(pid: int) -> set[str]:
+    """Cinder's logs that a process or its workers have open, as they see them. Apache has other sites' open too."""
+    names = {name for member in _family(pid) for name in _open_files(member)}
+    return {name for name in names if name.endswith(".log") and "cinder" in name and "access" not in name}
 
 
 def option_overrides(pid: int) -> dict[str, str]:
@@ -62,6 +70,22 @@ def send(pid: int, signal_number: int) -> None:
     if pid:
         with suppress(ProcessLookupError):
             os.kill(pid, signal_number)
+
+
+def run_detached(work: Callable[[], object], keep: Iterable[int] = ()) -> None:
+    """In a process that outlives this one, and has none of its files open but those to keep."""
+    if os.fork():
+        return
+    try:
+        # The SSH session waits for its streams, and the next task for the host's lock.
+        os.setsid()
+        os.chdir("/")
+        null = os.open(os.devnull, os.O_RDWR)
+        for descriptor in {int(entry.name) for entry in Path("/proc/self/fd").iterdir()} - {*keep, null}:
+            os.dup2(null, descriptor, inheritable=descriptor < 3)
+        work()
+    finally:
+        os._exit(0)
 
 
 def _family(pid: int) -> list[int]:

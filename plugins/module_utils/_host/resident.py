@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +17,7 @@ from pathlib import Path
 
 from .._common import RolloutError
 from . import agent as agents
+from . import files, processes
 from .site import Site
 
 SOCKETS = Path("/run/rollout-cinder")
@@ -74,30 +74,22 @@ def _reach(path: Path) -> socket.socket | None:
 
 
 def _settle(site: Site, path: Path) -> socket.socket:
-    SOCKETS.mkdir(mode=0o700, exist_ok=True)
-    path.unlink(missing_ok=True)
     ours, theirs = socket.socketpair()
     with theirs, socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(path))
+        with files.writing(path):
+            SOCKETS.mkdir(mode=0o700, exist_ok=True)
+            path.unlink(missing_ok=True)
+            listener.bind(str(path))
         listener.listen()
-        if os.fork() == 0:
+
+        def serve() -> None:
             try:
-                _detach(keep={listener.fileno(), theirs.fileno()})
                 _lend(site, listener, theirs)
             except socket.timeout:
                 path.unlink()
-            finally:
-                os._exit(0)
+
+        processes.run_detached(serve, keep=(listener.fileno(), theirs.fileno()))
     return ours
-
-
-def _detach(keep: set[int]) -> None:
-    """Let go of the SSH session, which waits for its streams, and of the host's lock."""
-    os.setsid()
-    os.chdir("/")
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in {int(entry.name) for entry in Path("/proc/self/fd").iterdir()} - keep - {null}:
-        os.dup2(null, descriptor, inheritable=descriptor < 3)
 
 
 def _lend(site: Site, listener: socket.socket, connection: socket.socket) -> None:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import signal
 import time
 
-from .._common import Json, jobs_of
-from . import processes, proof, units
+from .._common import Json, RolloutError, jobs_of
+from . import logs, processes, proof, units
 from .agent import Agent
 from .site import Site
 
@@ -24,6 +23,9 @@ class Restart:
         self._old_pid = site.store.pid(self.kind)
         self._rows = proof.rows(agent, service)
         self._probe = proof.Probe(agent, site, service)
+        configured = agent("log_file", kind=self.kind, config_args=site.store.config_args(self.kind))
+        self._log = logs.Log(self._old.name, time.time(), sorted(site.store.log_files(self.kind, configured)))
+        self._frozen = False
         self._phase = "stopping"
         self._invocation = ""
         self._heartbeats: dict[str, int] = {}
@@ -32,6 +34,10 @@ class Restart:
     def needs_hold(self) -> bool:
         until = self.service["hold_until"]
         return bool(until) and PHASES.index(self._phase) < PHASES.index(until)
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._phase == "stopping"
 
     def begin(self, event: Json) -> None:
         """From here on, the restart records its moments and its outcome in the event."""
@@ -82,10 +88,20 @@ class Restart:
         """
         if self.kind != "volume" or time.time() - self.event["signalled"] < self.service["grace"] / 2:
             return
-        jobs = jobs_of("volume", self.service["row_hosts"], self._agent("jobs", kinds=["volume"]), self._give_up)
-        working = jobs and processes.descendants(self._old_pid)
-        processes.send(self._old_pid, signal.SIGSTOP if working else signal.SIGCONT)
+        workers = processes.descendants(self._old_pid)
+        if workers and self._may_have_a_job():
+            self._frozen = self._frozen or units.freeze(self._old_pid, workers)
+        elif self._frozen:
+            units.thaw(self._old_pid)
+            self._frozen = False
         time.sleep(0.5)
+
+    def _may_have_a_job(self) -> bool:
+        try:
+            running = self._agent("jobs", kinds=["volume"])
+        except RolloutError:
+            return True
+        return bool(jobs_of("volume", self.service["row_hosts"], running, self._give_up))
 
     def _problem(self) -> str | None:
         if self._unit.invocation != self._invocation or (not self._unit.running and not self._unit.has_job):
@@ -120,7 +136,7 @@ class Restart:
         proof.silent(self._agent, [self.service])
 
     def _fail(self, problem: str) -> None:
-        self._finish("failed", problem=problem, log=units.log_tail(self._old.name, self.event["signalled"]))
+        self._finish("failed", problem=problem, log=self._log.cause())
 
     def _finish(self, outcome: str, **details: str) -> None:
         self.event.update(outcome=outcome, ended=time.time(), **details)

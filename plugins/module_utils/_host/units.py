@@ -8,9 +8,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._common import RolloutError, last_lines
+from .._common import RolloutError
+from . import files
 
 RUNTIME, OVERRIDE = "/run/systemd/system", "zz-rollout-cinder.conf"
+FREEZER = "rollout-cinder-freeze-"
 PROPERTIES = "Id,LoadState,ActiveState,MainPID,InvocationID,ExecStart,Job"
 
 
@@ -62,25 +64,42 @@ def _parse(properties: str) -> Unit:
 
 @contextmanager
 def overridden(text_by_unit: dict[str, str]) -> Iterator[None]:
-    """Override the units' settings, until the block ends or the host reboots."""
-    files = {Path(RUNTIME, f"{show(name).name}.d", OVERRIDE): text for name, text in text_by_unit.items()}
-    for file, text in files.items():
-        file.parent.mkdir(exist_ok=True)
-        file.write_text(text)
-    systemctl("daemon-reload")
+    """Override the units' settings until the block ends. If this process dies, each unit's next stop ends it."""
+    texts = {Path(RUNTIME, f"{show(name).name}.d", OVERRIDE): text for name, text in text_by_unit.items()}
     try:
+        for file, text in texts.items():
+            files.put(file, f"{text}ExecStopPost=-+/bin/rm -f {file}\n")
+        systemctl("daemon-reload")
         yield
     finally:
-        for file in files:
-            file.unlink()
+        for file in texts:
+            files.put(file, None)
             with suppress(OSError):
                 file.parent.rmdir()
         systemctl("daemon-reload")
 
 
-def log_tail(name: str, since: float) -> str:
-    argv = ["journalctl", "--unit", name, f"--since=@{since:.0f}", "--lines=20", "--output=cat", "--no-pager"]
-    return last_lines(subprocess.run(argv, capture_output=True, text=True, errors="replace", check=False).stdout, 20)
+def journal(name: str, since: float) -> str:
+    subprocess.run(["journalctl", "--sync"], capture_output=True, check=False)
+    # With --since, --lines would give the first lines on some versions of systemd, and the last on others.
+    argv = ["journalctl", "--unit", name, f"--since=@{since:.6f}", "--output=cat", "--all", "--no-pager"]
+    return subprocess.run(argv, capture_output=True, text=True, errors="replace", check=False).stdout
+
+
+def freeze(parent: int, workers: list[int]) -> bool:
+    """Stop a process until its workers have ended. systemd does it, so it is thawed whatever becomes of the run."""
+    alive = f"grep -qs '^State:.[^Z]' {' '.join(f'/proc/{pid}/status' for pid in workers)}"
+    argv = [
+        *("systemd-run", "--collect", f"--unit={FREEZER}{parent}"),
+        f"--property=ExecStopPost=-/bin/sh -c 'kill -CONT {parent}'",
+        *("/bin/sh", "-c", f"kill -STOP {parent}; while {alive}; do sleep 0.2; done"),
+    ]
+    return subprocess.run(argv, capture_output=True, check=False).returncode == 0
+
+
+def thaw(parent: int) -> None:
+    # A pattern, since it may have ended by itself.
+    systemctl("stop", f"{FREEZER}{parent}.service*")
 
 
 def systemctl(*args: str) -> str:

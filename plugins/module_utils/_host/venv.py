@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import re
 import shlex
-import shutil
 import subprocess
 from importlib import metadata
 from pathlib import Path
@@ -27,7 +28,7 @@ cd "$1"
 path_file=$(echo lib/python3.*/site-packages)/{path_file}
 [ ! -e "$path_file" ] || [ ! -e {drop_in} ] || exit 0
 runuser -u {user} -- env -C {code} "$1/bin/python" -m cinder_backup_status fit
-put() {{ install -D -m 644 /dev/stdin "$1.$$" && mv "$1.$$" "$1"; }}
+put() {{ install -D -m 644 /dev/stdin "$1.$$" && mv "$1.$$" "$1" || {{ rm -f "$1.$$"; exit 1; }}; }}
 printf %s {entry} | put "$path_file"
 printf %s {options} | put {drop_in}
 """
@@ -59,9 +60,10 @@ def stage(
         install = [python, "-m", "pip", "install", "--disable-pip-version-check"]
     install += ["--constraint", constraints] if constraints else []
     install += ["--no-index", "--find-links", find_links] if find_links else []
-    _run([str((running / "bin/python").resolve()), "-m", "venv", *flags, location])
-    _run([*install, "--", requirement, *extra_packages(running), *packages])
-    directories.carry_links(running, target)
+    with files.writing(target, target):
+        _run([str((running / "bin/python").resolve()), "-m", "venv", *flags, location])
+        _run([*install, "--", requirement, *extra_packages(running), *packages])
+        directories.carry_links(running, target)
     (target / directories.UNFINISHED).unlink()
     return {}
 
@@ -127,17 +129,18 @@ def _claim(target: Path) -> None:
     leftovers = [entry for entry in target.glob("*") if entry != unfinished]
     if leftovers and not unfinished.exists():
         raise RolloutError(f"{target} exists but holds no Cinder. Move it away, then run again.")
-    target.mkdir(parents=True, exist_ok=True)
-    unfinished.touch()
+    files.put(unfinished, "")
     for entry in leftovers:
-        if entry.is_dir() and not entry.is_symlink():
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
+        files.remove(entry)
 
 
 def _run(argv: list[str]) -> None:
     done = subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd="/", check=False)
+    if done.returncode and os.strerror(errno.ENOSPC) in done.stdout:
+        raise RolloutError(
+            "Installing the target release filled a disk; the running one is untouched. Free some space under "
+            f"rollout_venv_root, in /tmp and in root's cache, then run again.\n{last_lines(done.stdout, 5)}"
+        )
     if done.returncode:
         raise RolloutError(
             "Installing the target release failed; the running one is untouched. "

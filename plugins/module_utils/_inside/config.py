@@ -18,6 +18,8 @@ def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) 
         [
             cfg.StrOpt("host", default=socket.gethostname()),
             cfg.StrOpt("cluster"),
+            cfg.StrOpt("log_file", deprecated_name="logfile"),
+            cfg.StrOpt("log_dir", deprecated_name="logdir"),
             cfg.ListOpt("enabled_backends", default=[]),
             cfg.BoolOpt("backup_use_same_host", default=False),
             cfg.IntOpt("service_down_time", default=60),
@@ -51,6 +53,14 @@ def describe(
             if option in drop_in_options
         ],
     }
+
+
+def log_file(kind: str, config_args: list[str]) -> str | None:
+    """Where oslo.log writes, if to a file."""
+    conf = load(kind, config_args)
+    if conf.log_file or conf.log_dir:
+        return str(Path(conf.log_dir or "/", conf.log_file or f"{binary(kind)}.log"))
+    return None
 
 
 def _row_hosts(kind: str, conf: cfg.ConfigOpts) -> list[str]:

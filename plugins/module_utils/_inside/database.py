@@ -26,7 +26,6 @@ class Database:
             )
         self.url = sa.engine.make_url(url).difference_update_query(NOT_FOR_THE_DRIVER)
         self.engine = sa.create_engine(self.url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
-        self._holder: sa.engine.Connection | None = None
 
     def rows(self, sql: str, **values: Any) -> list[Json]:
         with self.engine.connect() as connection:
@@ -46,25 +45,10 @@ class Database:
         time.sleep(0.1)
         return self.transact(statements, attempts - 1)
 
-    def hold_backups(self) -> bool:
-        """Make new backup, restore and backup delete requests wait. The hold dies with this process."""
-        connection = self.engine.connect()
-        connection.detach()
-        try:
-            connection.execute(sa.text("SET SESSION lock_wait_timeout = 1"))
-            connection.execute(sa.text("LOCK TABLES backups READ"))
-        except sa.exc.DBAPIError as error:
-            connection.close()
-            if code(error) in (LOCK_WAIT_TIMEOUT, DEADLOCK):
-                return False
-            raise
-        self._holder = connection
-        return True
-
-    def release_backups(self) -> None:
-        if self._holder is not None:
-            self._holder.invalidate()
-            self._holder = None
+    def unpooled(self, timeout: float) -> sa.engine.Engine:
+        """For connections that end when they are closed, and do not wait longer for an answer."""
+        limits = {f"{what}_timeout": timeout for what in ("connect", "read", "write")}
+        return sa.create_engine(self.url, poolclass=sa.pool.NullPool, connect_args=limits)
 
     def describe(self) -> Json:
         size = "SELECT SUM(data_length) FROM information_schema.tables WHERE table_schema = DATABASE()"

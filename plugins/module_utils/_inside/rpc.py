@@ -7,16 +7,16 @@ import os
 import socket
 import time
 import uuid
-from collections import defaultdict
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from oslo_config import cfg
 
-from .._common import Json, binary, scrub
+from .._common import Json, RolloutError, binary
 from . import config
-from .diversion import Diversion, work_queues
+from .diversion import HEARTBEAT_SECONDS, Diversion, own_queue, work_queues
 
 # The call behind os-services/get-log, and the version that introduced it. It changes nothing.
 VERSIONS = {"scheduler": "3.7", "volume": "3.12", "backup": "2.1"}
@@ -27,7 +27,7 @@ REQUEST = {
     "versioned_object.data": {"prefix": "cinder.service"},
 }
 CONTEXT = {"is_admin": True, "roles": ["admin"]}
-CALL_SECONDS, REPORT_SECONDS = 2, 5
+CALL_SECONDS, CAST_SECONDS, REPORT_SECONDS = 2, 3, 5
 REPORT = "publish_service_capabilities"
 SCHEDULERS_EXCHANGE = "cinder-scheduler_fanout"
 
@@ -43,7 +43,6 @@ class Bus:
         self._transport = oslo_messaging.get_rpc_transport(config.load(kind, config_args, cfg.CONF))
         self._threads = ThreadPoolExecutor(32)
         self._probes: dict[tuple[str, str], Future[str]] = {}
-        self._diversions: dict[str, list[Diversion]] = defaultdict(list)
 
     def answer(self, services: list[tuple[str, str]]) -> list[bool]:
         """By kind and host, all at once: oslo.messaging looks for a reply only twice a second."""
@@ -57,52 +56,57 @@ class Bus:
             return None
         return self._probes.pop((kind, host)).result() or None
 
-    def divert(self, kind: str, rows: list[Json]) -> str | None:
-        """Answers with what went wrong, if anything."""
-        try:
-            self.wake(kind, rows)
-            for queues, shared in zip(work_queues(kind, rows), (False, True)):
-                if queues:
-                    self._diversions[kind].append(Diversion(self._own_connection(), queues, shared=shared))
-        except Exception as error:
-            self.end_diversion(kind)
-            return scrub(f"{type(error).__name__}: {error}")
-        return None
+    def divert(self, kind: str, rows: list[Json], everyone: list[Json]) -> Diversion:
+        if not self.wake(kind, rows):
+            raise RolloutError("It takes no messages: it is unreachable, or has a disk or memory alarm.")
+        peers = work_queues(kind, rows, everyone)
+        asked: dict[str, dict[str, Future[bool]]] = {}
+
+        def stand_in(queue: str) -> str | None:
+            """A peer that is stopping too does not answer."""
+            if queue not in asked:
+                asked[queue] = {host: self._threads.submit(self._answers, kind, host) for host in peers[queue]}
+            answers = {host: answer.result() for host, answer in asked[queue].items() if answer.done()}
+            found = next((host for host, answered in answers.items() if answered), None)
+            if found or len(answers) == len(peers[queue]):
+                for answer in asked.pop(queue).values():
+                    answer.cancel()
+            return found and own_queue(kind, found)
+
+        return Diversion(partial(self._own_connection, HEARTBEAT_SECONDS), list(peers), stand_in)
 
     def report_down(self, rows: list[Json]) -> None:
         """Stock schedulers ignore the cordon, but trust a backup service's last report. Its next one undoes this."""
         for row in rows:
             capabilities = {"backend_state": False, "driver_name": None, "availability_zone": row["zone"]}
-            with suppress(self._messaging.MessagingException):
-                self._client("scheduler", CALL_SECONDS, topic=binary("scheduler"), fanout=True).cast(
-                    CONTEXT,
-                    "update_service_capabilities",
-                    service_name="backup",
-                    host=row["host"],
-                    capabilities=capabilities,
-                )
-
-    def end_diversion(self, kind: str) -> None:
-        for diversion in self._diversions.pop(kind, ()):
-            diversion.end()
+            report = {"service_name": "backup", "host": row["host"], "capabilities": capabilities}
+            self._cast(
+                "scheduler", {"topic": binary("scheduler"), "fanout": True}, "update_service_capabilities", report
+            )
 
     def let_go(self) -> None:
         self._probes.clear()
-        for kind in list(self._diversions):
-            self.end_diversion(kind)
 
-    def wake(self, kind: str, rows: list[Json]) -> None:
+    def wake(self, kind: str, rows: list[Json]) -> bool:
         """An idle listener polls ever more slowly, and notices a stop up to five seconds late. A message wakes it."""
-        topic, targets = binary(kind), []
+        topic = binary(kind)
+        targets: list[Json] = []
         for row in rows:
-            targets.append({"topic": topic, "server": row["host"]})
+            # A scheduler's own queue is diverted.
+            targets.append({"topic": topic, **({"fanout": True} if kind == "scheduler" else {"server": row["host"]})})
             if kind == "volume":
                 targets.append({"topic": f"{topic}.{row['host']}"})
             if row["cluster"]:
                 targets.append({"topic": f"{topic}.{row['cluster']}", "fanout": True})
-        for target in targets:
-            with suppress(self._messaging.MessagingException):
-                self._client(kind, CALL_SECONDS, **target).cast(CONTEXT, "get_log_levels", log_request=REQUEST)
+        return all(self._cast(kind, target, "get_log_levels", {"log_request": REQUEST}) for target in targets)
+
+    def _cast(self, kind: str, address: Json, method: str, args: Json) -> bool:
+        """False if it is still unsent after some seconds: during an alarm, RabbitMQ keeps a sender waiting."""
+        cast = self._threads.submit(self._client(kind, CALL_SECONDS, **address).cast, CONTEXT, method, **args)
+        if wait([cast], CAST_SECONDS).done:
+            return True
+        cast.cancel()
+        return False
 
     def _answers(self, kind: str, host: str) -> bool:
         return self._call(kind, host, CALL_SECONDS, "get_log_levels", log_request=REQUEST)
@@ -143,10 +147,14 @@ class Bus:
         self._call(kind, host, REPORT_SECONDS, REPORT)
         return False
 
-    def _own_connection(self) -> Any:
+    def _own_connection(self, heartbeat: int = 0) -> Any:
         """A kombu connection with Cinder's addresses, credentials and TLS settings."""
         with self._transport._driver._get_connection(retry=0) as lent:
-            return lent.connection.connection.clone(heartbeat=0).ensure_connection(max_retries=2, interval_start=0)
+            model = lent.connection.connection
+            # Publisher confirms rule out transactions.
+            options = {**model.transport_options, "confirm_publish": False}
+            own = model.clone(heartbeat=heartbeat, transport_options=options)
+            return own.ensure_connection(max_retries=2, interval_start=0)
 
     def _call(self, kind: str, host: str, timeout: float, method: str, **args: Any) -> bool:
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import importlib
 import json
 import os
@@ -10,17 +11,16 @@ import threading
 from functools import cached_property
 from typing import Any, Callable
 
-from .._common import RolloutError, scrub
-from . import addon, config, jobs, marks, services
+from .._common import Json, RolloutError, scrub
+from . import addon, backup_lock, config, jobs, marks, services
 from .database import Database
+from .guard import Guard
 from .rpc import Bus
 
-PLAIN: dict[str, Callable[..., Any]] = {"config": config.describe, "addon": addon.command}
+PLAIN: dict[str, Callable[..., Any]] = {"config": config.describe, "log_file": config.log_file, "addon": addon.command}
 ON_DATABASE: dict[str, Callable[..., Any]] = {
     "server": Database.describe,
     "client_options": Database.client_options,
-    "hold_backups": Database.hold_backups,
-    "release_backups": Database.release_backups,
     "jobs": jobs.running,
     "marks": marks.read,
     "mark": marks.write,
@@ -38,8 +38,6 @@ ON_BUS: dict[str, Callable[..., Any]] = {
     "probe": Bus.probe,
     "wake": Bus.wake,
     "report_down": Bus.report_down,
-    "divert": Bus.divert,
-    "end_diversion": Bus.end_diversion,
 }
 
 
@@ -47,6 +45,8 @@ class Session:
     def __init__(self, kind: str, config_args: list[str]) -> None:
         self._service = (kind, config_args)
         self._module_left = threading.Event()
+        # The lock on the backups, and each kind of service's diversion.
+        self._guards: dict[str, Guard] = {}
 
     @cached_property
     def database(self) -> Database:
@@ -69,6 +69,27 @@ class Session:
     def keep_lease(self, run_id: str) -> None:
         marks.keep_lease(self.database, run_id, self._module_left)
 
+    def lock_backups(self, seconds: float) -> bool:
+        if lock := backup_lock.take(self.database, seconds):
+            self._guards["lock"] = lock
+        return bool(lock)
+
+    def divert(self, kind: str, rows: list[Json]) -> str | None:
+        """Answers with what went wrong with RabbitMQ, if anything."""
+        everyone = services.rows(self.database)
+        try:
+            self._guards[kind] = self.bus.divert(kind, rows, everyone)
+        except Exception as error:
+            return _explain(error)
+        return None
+
+    def lapses(self) -> dict[str, str]:
+        return {name: lapse for name, guard in self._guards.items() if (lapse := guard.lapse())}
+
+    def end_guard(self, name: str) -> None:
+        if guard := self._guards.pop(name, None):
+            guard.end()
+
     def warm_up(self) -> None:
         """Load the message bus's libraries while the run is busy elsewhere."""
         threading.Thread(target=importlib.import_module, args=("oslo_messaging._drivers.impl_rabbit",)).start()
@@ -77,8 +98,8 @@ class Session:
         """Nothing that a module began outlasts it."""
         self._module_left.set()
         self._module_left = threading.Event()
-        if "database" in vars(self):
-            self.database.release_backups()
+        for name in list(self._guards):
+            self.end_guard(name)
         if "bus" in vars(self):
             self.bus.let_go()
 
@@ -102,4 +123,8 @@ def _explain(error: Exception) -> str:
         return str(error)
     if driver_error := getattr(error, "orig", None):
         return f"Cinder's database failed: {scrub(str(driver_error))}. Once it is healthy, run again."
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return (
+            f"The helper cannot write its temporary files: {error.strerror}. Free some space in /tmp, then run again."
+        )
     return scrub(f"{type(error).__name__}: {error}")

@@ -8,6 +8,7 @@ from ansible_collections.rollout.cinder.plugins.module_utils._host import units
 from ansible_collections.rollout.cinder.plugins.module_utils._host.containers import engine, replacements, settings
 from ansible_collections.rollout.cinder.plugins.module_utils._host.site import Site
 
+LOGS = "/var/lib/docker/volumes/kolla_logs/_data"
 IMAGE = {
     "Id": "sha256:old",
     "Config": {
@@ -48,6 +49,7 @@ def container(name="cinder_volume", tag="old", source="/etc/kolla/cinder-volume"
         },
         "Mounts": [
             {"Source": source, "Destination": "/var/lib/kolla/config_files", "RW": False, "Propagation": "rprivate"},
+            {"Source": LOGS, "Destination": "/var/log/kolla/", "RW": True, "Propagation": "rprivate"},
             {"Source": "/dev", "Destination": "/dev", "RW": True, "Propagation": "rprivate"},
         ],
     }
@@ -149,6 +151,12 @@ def test_a_one_off_container_reads_the_configuration_and_shows_and_writes_nothin
     ]
     assert {"/usr/bin/docker", "--log-driver=none", "registry:5000/kolla/cinder-volume:new"} <= set(argv)
     assert "hunter2" not in str(argv)
+
+
+def test_a_log_is_found_in_its_volume(make_store):
+    store = make_store({"cinder_volume": "old"})
+    found = store.log_files("volume", "/var/log/kolla/cinder/cinder-volume.log")
+    assert list(map(str, found)) == [f"{LOGS}/cinder/cinder-volume.log"]
 
 
 def test_a_tag_that_has_moved_stops_a_restart(make_store):

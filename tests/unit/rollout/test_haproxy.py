@@ -3,6 +3,7 @@
 import socketserver
 import tempfile
 import threading
+import time
 
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError
@@ -19,6 +20,8 @@ class Handler(socketserver.StreamRequestHandler):
         table = self.server
         if words[:2] == ["show", "cli"]:
             return table.level
+        if words[:2] == ["show", "info"]:
+            return f"Pid: {table.pid}"
         if words[0] == "show":
             rows = [
                 f"{path.replace('/', ',')},0,{table.sessions.get(path, 0)},{table.status[path]},{address}\n"
@@ -36,6 +39,7 @@ def table(tmp_path, monkeypatch):
     monkeypatch.setattr(haproxy, "MARKS", tmp_path / "marks")
     with tempfile.TemporaryDirectory() as short, socketserver.UnixStreamServer(f"{short}/s", Handler) as server:
         server.level, server.sessions, server.header = "admin", {}, "# pxname,svname,qcur,scur,status,addr\n"
+        server.pid = 1
         server.addresses = {
             "inner/a": "192.0.2.1:8776",
             "inner/b": "192.0.2.2:8776",
@@ -46,11 +50,12 @@ def table(tmp_path, monkeypatch):
         server.status = dict.fromkeys(server.addresses, "UP")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
+        (haproxy.MARKS / haproxy.WATCHER).unlink(missing_ok=True)
         server.shutdown()
 
 
 def apply(table, state, socket=None):
-    return haproxy.apply(socket or table.server_address, ["inner", "outer", "elsewhere"], state, ["a"], 0)
+    return haproxy.apply(socket or table.server_address, ["inner", "outer", "elsewhere"], state, ["a"], 1)
 
 
 def out(table):
@@ -64,6 +69,33 @@ def test_every_way_to_the_api_is_drained_and_put_back(table):
     assert out(table) == set()
     assert not haproxy.MARKS.exists()
     assert not apply(table, "restored")["changed"]
+
+
+def reload(table):
+    table.status, table.pid = dict.fromkeys(table.addresses, "UP"), table.pid + 1
+
+
+def test_a_drain_outlasts_a_reload_until_it_is_restored(table):
+    apply(table, "drained")
+    drained = out(table)
+    reload(table)
+    deadline = time.monotonic() + 10
+    while out(table) != drained:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    haproxy.apply(table.server_address, ["inner"], "restored", [], 1)
+    reload(table)
+    time.sleep(0.3)
+    assert out(table) == set()
+
+
+def test_a_reload_in_the_middle_of_a_drain_does_not_undo_it(table, monkeypatch):
+    table.sessions["inner/a"] = 1
+    pauses = iter([lambda: None, lambda: (reload(table), table.sessions.clear())])
+    monkeypatch.setattr(haproxy.processes, "run_detached", lambda _work: None)
+    monkeypatch.setattr(haproxy.time, "sleep", lambda _seconds: next(pauses, lambda: None)())
+    apply(table, "drained")
+    assert {table.status[path] for path in ("inner/a", "outer/a", "public/a-public")} == {"MAINT"}
 
 
 def test_what_the_operator_took_out_stays_out(table):

@@ -13,6 +13,11 @@ from ansible_collections.rollout.cinder.plugins.module_utils._host import dump, 
         "mysql://cinder:hun:ter2@[::1]/cinder",
         "san_password = hunter2",
         "{'auth_token': 'hunter2'}",
+        "san_password = 'hun ter2'",
+        "chap_secret=hun,ter2",
+        "Command: array-cli --password hunter2 list",
+        "fixed_key: hunter2",
+        "Authorization: Basic hunter2hunter2==",
     ],
 )
 def test_passwords_are_scrubbed(line):

@@ -105,14 +105,15 @@ def _filling(final: Path, changes: dict[str, Change]) -> Iterator[Path]:
     """Yields the directory for the packages. The location appears only once it is whole."""
     partial = final.with_name(f".{final.name}")
     shutil.rmtree(partial, ignore_errors=True)
-    (partial / "debs").mkdir(parents=True)
-    yield partial / "debs"
-    for deb in (partial / "debs").iterdir():
-        dpkg.run("dpkg-deb", "--extract", deb, partial / "files")
-    # A kept copy of a set-user-ID program would outlive its security fix.
-    dpkg.run("chmod", "--recursive", "ug-s", partial)
-    (partial / "changes.json").write_text(json.dumps(changes), encoding="utf-8")
-    dpkg.run("sync", "--file-system", partial)
+    with files.writing(final, partial):
+        (partial / "debs").mkdir(parents=True)
+        yield partial / "debs"
+        for deb in (partial / "debs").iterdir():
+            dpkg.run("dpkg-deb", "--extract", deb, partial / "files")
+        # A kept copy of a set-user-ID program would outlive its security fix.
+        dpkg.run("chmod", "--recursive", "ug-s", partial)
+        files.put(partial / "changes.json", json.dumps(changes))
+        dpkg.run("sync", "--file-system", partial)
     shutil.rmtree(final, ignore_errors=True)
     partial.rename(final)
 
@@ -157,7 +158,8 @@ def _install(store: Packages, location: str) -> None:
         if names := sorted(set(journal[mark]).intersection(staged, dpkg.installed())):
             dpkg.run("apt-mark", mark, *names)
     units.systemctl("daemon-reload")
-    store.stamp.touch()
+    with files.writing(store.stamp):
+        store.stamp.touch()
     store.journal.unlink()
 
 

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .. import files
+
 POLICY = Path("/usr/sbin/policy-rc.d")
 # It refuses only the rollout's own install, so one that a power cut leaves behind changes nothing for the site.
 REFUSAL = """#!/bin/sh
@@ -29,7 +31,7 @@ def restrained() -> Iterator[dict[str, str]]:
     with refusing(POLICY), _unedited(SETTINGS), tempfile.TemporaryDirectory() as scratch:
         answers = Path(scratch, "answers")
         record = "Name: cinder/{0}\nTemplate: cinder/{0}\nValue: {1}\nOwners: rollout\n\n"
-        answers.write_text("".join(record.format(*answer) for answer in ANSWERS.items()), encoding="utf-8")
+        files.put(answers, "".join(record.format(*answer) for answer in ANSWERS.items()))
         yield {
             "ROLLOUT_CINDER_INSTALLING": "1",
             "SYSTEMD_OFFLINE": "1",  # For a script that calls systemctl without asking the policy.
@@ -45,14 +47,13 @@ def restrained() -> Iterator[dict[str, str]]:
 @contextmanager
 def refusing(policy: Path) -> Iterator[None]:
     """Put the refusal in the policy's place. At no moment is the site's own policy, a file or a link, out of force."""
-    own, draft = policy.with_name(f"{policy.name}.site"), policy.with_name(f".{policy.name}.new")
+    own = policy.with_name(f"{policy.name}.site")
     if not (policy.is_file() and policy.read_bytes() == REFUSAL.encode()):
         own.unlink(missing_ok=True)
-        if os.path.lexists(policy):
-            os.link(policy, own, follow_symlinks=False)
-        draft.write_text(REFUSAL, encoding="utf-8")
-        draft.chmod(0o755)
-        draft.replace(policy)
+        with files.writing(policy, own):
+            if os.path.lexists(policy):
+                os.link(policy, own, follow_symlinks=False)
+            files.put(policy, REFUSAL, mode=0o755)
     try:
         yield
     finally:
@@ -65,9 +66,9 @@ def refusing(policy: Path) -> Iterator[None]:
 @contextmanager
 def _unedited(file: Path) -> Iterator[None]:
     """Whatever the answers, cinder-common guesses a my_ip for a site that sets none."""
-    content = file.read_bytes() if file.exists() else None
+    content = files.read(file) if file.exists() else None
     try:
         yield
     finally:
-        if content is not None and file.read_bytes() != content:
-            file.write_bytes(content)
+        if content is not None:
+            files.put(file.resolve(), content, like=file)

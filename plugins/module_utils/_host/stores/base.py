@@ -15,7 +15,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..._common import Json, RolloutError
+from ..._common import Json, RolloutError, binary, last_lines
 from .. import processes, units
 
 if TYPE_CHECKING:
@@ -82,9 +82,27 @@ class Store(ABC):
             return self.site.config_args
         return config_flags(processes.command_line(self.pid(kind)) or units.show(self.site.units[kind]).command)
 
+    def log_files(self, kind: str, configured: str | None) -> set[Path]:
+        """Where on the host the service may log, given the file that its configuration names."""
+        pid = self.pid(kind)
+        command = processes.command_line(pid) or units.show(self.site.units[kind]).command
+        # Debian's and Ubuntu's start scripts add a flag for this file, which a service that is down does not show.
+        found = {f"/var/log/cinder/{binary(kind)}.log", *re.findall(r"--log-?file[= ]([^\s;'\"]+)", command)}
+        names = found | processes.log_files(pid) | ({configured} if configured else set())
+        return {path for name in names if (path := self.host_path(kind, name))}
+
+    def host_path(self, kind: str, path: str) -> Path | None:
+        """Where the host has what the service sees at a path."""
+        return Path(path)
+
     def compile(self, directory: Path, final: Path, location: str) -> None:
         """Byte-compile a build of the add-on, which will then be moved to its final place."""
-        subprocess.run([*self.argv("python", location), "-m", "compileall", "-q", "-d", final, directory], check=True)
+        argv = [*self.argv("python", location), "-m", "compileall", "-q", "-d", str(final), str(directory)]
+        done = subprocess.run(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        if done.returncode:
+            raise RolloutError(
+                f"The add-on cannot be compiled in {final.parent}. Fix this, then run again.\n{last_lines(done.stdout)}"
+            )
 
     def dump_command(self) -> list[str] | None:
         """How to run mysqldump, with its options on standard input."""

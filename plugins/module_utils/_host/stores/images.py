@@ -116,6 +116,9 @@ class Images(Store):
         flags = self.site.config_args or config_flags(configuration.command_line(container)) or DEFAULT_CONFIG
         return [word if word.startswith("-") else str(configuration.source(container, word) or word) for word in flags]
 
+    def host_path(self, kind: str, path: str) -> Path | None:
+        return configuration.source(self.next(kind), path)
+
     def pid(self, kind: str) -> int:
         first = self._running(kind).get("State", {}).get("Pid", 0)
         if Path(processes.command_line(first).partition(" ")[0]).name not in INITS:

@@ -50,7 +50,7 @@ class NamedDirectories(Directories):
             carry_links(Path(running), Path(location))
             self._carry_configuration(Path(running, CONFIGURATION), location)
         for file, text in self._naming().items():
-            changes.append(_write(file, self._renamed(text, location), like=file))
+            changes.append(files.put(file, self._renamed(text, location), like=file))
         if any(changes) or running != location:
             units.systemctl("daemon-reload")
         if running != location:
@@ -74,7 +74,7 @@ class NamedDirectories(Directories):
         of_units = units.systemctl("show", "--property=FragmentPath,DropInPaths", "--value", *self.site.units.values())
         others = [file for pattern in self.layout["naming"] for file in Path("/").glob(pattern.lstrip("/"))]
         found = [file for file in (*map(Path, of_units.split()), *others) if not file.name.startswith(".")]
-        return {file.resolve(): _read(file) for file in found if file.is_file()}
+        return {file.resolve(): files.read(file) for file in found if file.is_file()}
 
     def _carry_configuration(self, source: Path, location: str) -> None:
         """What the site wrote follows the services. What the release brought is the new release's."""
@@ -87,16 +87,17 @@ class NamedDirectories(Directories):
             if old.is_symlink():
                 files.link(new, Path(self._renamed(str(old.readlink()), location)))
             elif old.is_dir():
-                new.mkdir(parents=True, exist_ok=True)
-                _own(new, like=old)
+                with files.writing(new):
+                    new.mkdir(parents=True, exist_ok=True)
+                files.own(new, like=old)
             elif old.suffix == ORIGINAL:
                 continue
             elif new.exists() and _is_the_releases(old):
-                _own(new, like=old)
+                files.own(new, like=old)
             else:
                 if new.exists() and _original(old).exists() and not _original(new).exists():
-                    _write(_original(new), _read(new), like=new)
-                _write(new, self._renamed(_read(old), location), like=old)
+                    files.put(_original(new), files.read(new), like=new)
+                files.put(new, self._renamed(files.read(old), location), like=old)
 
 
 def _is_the_releases(file: Path) -> bool:
@@ -107,7 +108,7 @@ def _is_the_releases(file: Path) -> bool:
 
 def _meaning(file: Path) -> object:
     """OpenStack-Ansible rewrites a file in its own style even when there is nothing to override."""
-    text = _read(file)
+    text = files.read(file)
     try:
         if ".json" in file.suffixes:
             return json.loads(text)
@@ -120,25 +121,3 @@ def _meaning(file: Path) -> object:
 
 def _original(file: Path) -> Path:
     return file.with_name(file.name + ORIGINAL)
-
-
-def _read(file: Path) -> str:
-    return file.read_bytes().decode(errors="surrogateescape")
-
-
-def _write(file: Path, text: str, like: Path) -> bool:
-    """In one step, and never open to more users than the file that it is like: it may hold passwords."""
-    if file.exists() and _read(file) == text:
-        return False
-    draft = file.with_name(f".{file.name}.new")
-    draft.touch(0o600)
-    draft.write_bytes(text.encode(errors="surrogateescape"))
-    _own(draft, like)
-    draft.replace(file)
-    return True
-
-
-def _own(path: Path, like: Path) -> None:
-    status = like.stat()
-    os.chown(path, status.st_uid, status.st_gid)
-    path.chmod(status.st_mode)
