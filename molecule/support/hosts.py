@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,14 @@ TOOLS = Path(sys.executable).parent
 def on_host(host: str, command: str, stdin: str = "") -> str:
     """Run a shell command as root, and return its output. A failure raises."""
     return run("ssh", "-F", paths.SSH_CONFIG, host, command, stdin=stdin)
+
+
+def until(condition: Callable[[], object], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise AssertionError(f"Not within {seconds:.0f} s.")
+        time.sleep(0.1)
 
 
 def add_sudoer(user: str) -> None:

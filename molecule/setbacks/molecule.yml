@@ -1,0 +1,7 @@
+---
+# The commonest setbacks, quickly: a full disk, a service that does not start, and a killed controller.
+ansible:
+  env:
+    LAB_OPTIONS: --from 25 --to 26 --prestaged yes
+scenario:
+  test_sequence: [create, verify, destroy]
