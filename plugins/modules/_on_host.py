@@ -31,12 +31,13 @@ EXAMPLES = r"""
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._common import Json, RolloutError
-from ..module_utils._host import edge, files
+from ..module_utils._errors import RolloutError
+from ..module_utils._host import dispatch
+from ..module_utils._host.system import files
 
 
 class Module(AnsibleModule):
-    def log(self, msg: str, log_args: Json | None = None) -> None:
+    def log(self, msg: str, log_args: object = None) -> None:
         # The arguments may hold the add-on's whole source, which does not belong in the host's journal.
         super().log(f"rollout.cinder: {self.params['task']}")
 
@@ -45,7 +46,7 @@ def main() -> None:
     spec = {"task": {"required": True}, "arguments": {"type": "dict", "required": True}, "site": {"type": "dict"}}
     module = Module(argument_spec=spec, supports_check_mode=True)
     try:
-        result = edge.perform(**module.params, check_mode=module.check_mode)
+        result = dispatch.perform(**module.params, check_mode=module.check_mode)
     except RolloutError as error:
         module.fail_json(msg=str(error))
     except OSError as error:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._inside.server import Session
+from ansible_collections.rollout.cinder.plugins.module_utils._inside.helper import Helper
 from harness.mariadb import mariadb
 from rabbitmq import rabbitmq
 
@@ -29,7 +29,7 @@ def config_args(tmp_path_factory, broker):
 
 @pytest.fixture(scope="session")
 def lasting_helper(config_args):
-    return Session("volume", config_args)
+    return Helper("volume", config_args)
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def helper(lasting_helper):
     lasting_helper.let_go()
     tables = ("workers", "backups", "snapshots", "volumes", "`groups`", "services")
     statements = ["DROP TABLE IF EXISTS rollout_cinder_marks", *(f"DELETE FROM {table}" for table in tables)]
-    lasting_helper.database.transact([(statement, {}) for statement in statements])
+    lasting_helper._database.transact([(statement, {}) for statement in statements])
 
 
 @pytest.fixture
@@ -48,6 +48,6 @@ def insert(helper):
         columns, places = ", ".join(f"`{name}`" for name in values), ", ".join(f":{name}" for name in values)
         statement = f"INSERT INTO `{table}` ({columns}) VALUES ({places})"
         lenient = "SET STATEMENT foreign_key_checks = 0, sql_mode = '' FOR "
-        helper.database.transact([(lenient + statement, values)])
+        helper._database.transact([(lenient + statement, values)])
 
     return insert

@@ -16,8 +16,8 @@ from rabbitmq import until
 
 HOLDER = """
 import sys
-from ansible_collections.rollout.cinder.plugins.module_utils._inside.server import Session
-helper = Session("scheduler", sys.argv[1:])
+from ansible_collections.rollout.cinder.plugins.module_utils._inside.helper import Helper
+helper = Helper("scheduler", sys.argv[1:])
 assert helper.divert("scheduler", [{"host": "c1", "cluster": None}]) is None and helper.lock_backups(300)
 for _line in sys.stdin:
     print(sorted(helper.lapses()), flush=True)
@@ -74,7 +74,7 @@ class Fleet:
 
 @pytest.fixture
 def fleet(helper, insert, monkeypatch):
-    assert helper.bus
+    assert helper._bus
     monkeypatch.setattr("oslo_messaging._drivers.amqpdriver.ACK_REQUEUE_EVERY_SECONDS_MAX", 0.1)
     fleet = Fleet(insert)
     yield fleet
@@ -86,7 +86,7 @@ def fleet(helper, insert, monkeypatch):
 
 def is_locked(helper):
     try:
-        helper.database.write("SET STATEMENT lock_wait_timeout = 0 FOR UPDATE backups SET size = 1")
+        helper._database.write("SET STATEMENT lock_wait_timeout = 0 FOR UPDATE backups SET size = 1")
     except sa.exc.OperationalError:
         return True
     return False
@@ -121,8 +121,8 @@ def test_the_guards_last_while_their_holder_lives_and_end_within_15_s_of_its_sil
 
 def test_a_lock_that_the_database_ends_is_taken_again_and_reported(helper):
     assert helper.lock_backups(60)
-    [lock] = helper.database.rows("SELECT MAX(id) AS id FROM information_schema.processlist")
-    helper.database.write(f"KILL {lock['id']}")
+    [lock] = helper._database.rows("SELECT MAX(id) AS id FROM information_schema.processlist")
+    helper._database.write(f"KILL {lock['id']}")
     assert list(until(helper.lapses)) == ["lock"]
     until(lambda: is_locked(helper))
     helper.end_guard("lock")
@@ -131,7 +131,7 @@ def test_a_lock_that_the_database_ends_is_taken_again_and_reported(helper):
 
 
 def test_the_lock_gives_way_to_a_transaction(helper):
-    with helper.database.engine.begin() as connection:
+    with helper._database.engine.begin() as connection:
         connection.execute(sa.text("UPDATE backups SET size = 1"))
         assert helper.lock_backups(60) is False
     assert not is_locked(helper)

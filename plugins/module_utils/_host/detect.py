@@ -6,14 +6,14 @@ import re
 import socket
 from pathlib import Path
 
-from .._common import Json
+from .._records import DetectArguments, DetectResult
 
 
-def look(signs: Json) -> Json:
+def look(arguments: DetectArguments) -> DetectResult:
     system = re.findall(r"""(?m)^ID=["']?([\w.-]+)""", Path("/etc/os-release").read_text(encoding="utf-8"))
     matches = [
         name
-        for name, sign in signs.items()
+        for name, sign in arguments["signs"].items()
         if all(any(Path("/").glob(pattern.lstrip("/"))) for pattern in sign["paths"])
         and ("systems" not in sign or set(system).intersection(sign["systems"]))
     ]

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from .._common import Json, RolloutError, lock_refusal
-from . import resident
-from .agent import Agent
-from .site import Site
+from .._errors import RolloutError
+from .._records import LockArguments, Result
+from .._text import lock_refusal
+from .helper import daemon
+from .helper.client import Helper
+from .layouts.base import Layout
 
 
-def change(site: Site, agent: Agent, state: str, dead_run: str | None) -> Json:
-    """`left` is for the hosts that have no lease to release."""
-    if state == "taken":
-        holder = agent("take_lease", run=site.run, dead_run=dead_run)
-        if holder["id"] != site.run["id"]:
+def change(layout: Layout, helper: Helper, arguments: LockArguments) -> Result:
+    run = layout.config.run
+    if arguments["state"] == "taken":
+        holder = helper.take_lease(run, arguments["dead_run"])
+        if holder["id"] != run["id"]:
             raise RolloutError(" ".join(lock_refusal(holder)))
         return {}
     try:
-        if state == "released":
-            agent("release_lease", run_id=site.run["id"])
+        if arguments["state"] == "released":
+            helper.release_lease(run["id"])
     finally:
-        resident.dismiss(site)
+        daemon.dismiss(run["id"])
     return {}

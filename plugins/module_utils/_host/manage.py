@@ -3,29 +3,32 @@
 from __future__ import annotations
 
 import re
-import subprocess
 from typing import Callable
 
-from .._common import Json, RolloutError, last_lines
-from .agent import Agent
-from .site import Site
+from .._errors import RolloutError
+from .._records import ManageArguments, Result
+from .._text import last_lines
+from .helper.client import Helper
+from .layouts.base import Layout
+from .system import commands
 
 BATCH = 1000
 
 
-def run(site: Site, agent: Agent, task: str, location: str) -> Json:
+def run(layout: Layout, helper: Helper, arguments: ManageArguments) -> Result:
+    task, location = arguments["task"], arguments["location"]
     if task == "db_sync":
-        return judge_sync(*_call(site, location, "cinder-manage", "db", "sync"))
+        return judge_sync(*_call(layout, location, "cinder-manage", "db", "sync"))
     if task == "online_migrations":
-        arguments = ("db", "online_data_migrations", "--max_count", str(BATCH))
-        return judge_migrations(*_call(site, location, "cinder-manage", *arguments))
-    exit_code, output = _call(site, location, "cinder-status", "upgrade", "check")
+        words = ("db", "online_data_migrations", "--max_count", str(BATCH))
+        return judge_migrations(*_call(layout, location, "cinder-manage", *words))
+    exit_code, output = _call(layout, location, "cinder-status", "upgrade", "check")
     if task == "early_upgrade_check" and re.search(r"Unknown column|Table \S+ doesn't exist", output):
         return {"changed": False, "notice": "The target's upgrade check needs its new schema, and runs after db sync."}
-    return judge_upgrade_check(exit_code, output, lambda: agent("lacks_service_uuids"))
+    return judge_upgrade_check(exit_code, output, helper.lacks_service_uuids)
 
 
-def judge_upgrade_check(exit_code: int, output: str, lacks_service_uuids: Callable[[], bool]) -> Json:
+def judge_upgrade_check(exit_code: int, output: str, lacks_service_uuids: Callable[[], bool]) -> Result:
     cells = " ".join(line.strip("| ") if line.startswith("|") else "\n" for line in output.splitlines())
     results = re.findall(r"Check: (.*?) Result: (\w+) Details: (.*?) *$", cells, re.MULTILINE)
     # A crash exits 1, as a warning does, but prints no results.
@@ -43,13 +46,13 @@ def judge_upgrade_check(exit_code: int, output: str, lacks_service_uuids: Callab
     return {"changed": False, "notice": text and f"cinder-status upgrade check warns:\n{text}"}
 
 
-def judge_sync(exit_code: int, output: str) -> Json:
+def judge_sync(exit_code: int, output: str) -> Result:
     if exit_code:
         raise _failure("`cinder-manage db sync`", exit_code, output)
     return {}
 
 
-def judge_migrations(exit_code: int, output: str) -> Json:
+def judge_migrations(exit_code: int, output: str) -> Result:
     if exit_code == 0:
         return {}
     # Exit 1 asks for another round. A crash exits 1 too, but never reaches the summary.
@@ -63,10 +66,7 @@ def _failure(what: str, exit_code: int, output: str, lines: int = 15) -> Rollout
     return RolloutError(f"{what} exited {exit_code}. {remedy}\n{last_lines(output, lines)}")
 
 
-def _call(site: Site, location: str, program: str, *args: str) -> tuple[int, str]:
-    words = [*site.store.config_args(site.first_kind), *args]
-    process = site.run_program(
-        program, words, location, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    output = process.communicate()[0]
-    return process.returncode, output
+def _call(layout: Layout, location: str, program: str, *args: str) -> tuple[int, str]:
+    argv = [*layout.argv(program, location), *layout.config_args(layout.config.first_kind), *args]
+    done = commands.attempt(*argv, user=layout.user, errors_in_output=True)
+    return done.code, done.output

@@ -5,65 +5,69 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
-from .._common import KINDS, Json, RolloutError
-from . import addon, processes, proof, units
-from .agent import Agent
-from .site import Site
+from .._errors import RolloutError
+from .._names import KINDS
+from .._records import DatabaseSurvey, HostSurvey, Kind, SeenService, SurveyArguments, SurveyResult
+from . import addon
+from .helper.client import Helper
+from .layouts.base import Layout
+from .restart import proof
+from .system import processes, units
 
 
-def survey(site: Site, agent: Agent, dump_dir: str, with_database: bool) -> Json:
-    with units.remembered(list(dict.fromkeys(site.units.values()))):
-        found = {"survey": _host(site, agent, dump_dir), "database": _database(site, agent) if with_database else None}
-    if site.holds_lease:
-        agent("warm_up")
-    return found
+def survey(layout: Layout, helper: Helper, arguments: SurveyArguments) -> SurveyResult:
+    with units.remembered(list(dict.fromkeys(layout.config.units.values()))):
+        host = _host(layout, helper, arguments["dump_dir"])
+        database = _database(layout, helper) if arguments["with_database"] else None
+    if layout.config.holds_lease:
+        helper.warm_up()
+    return {"survey": host, "database": database}
 
 
-def _host(site: Site, agent: Agent, dump_dir: str) -> Json:
-    store = site.store
-    active = store.describe(store.active())
+def _host(layout: Layout, helper: Helper, dump_dir: str) -> HostSurvey:
+    active = layout.describe(layout.active())
     if active is None:
-        raise RolloutError(f"There is no Cinder at {store.active()}. Check rollout_layout and its paths.")
-    target = site.layout["target"] and store.resolve(site.layout["target"])
+        raise RolloutError(f"There is no Cinder at {layout.active()}. Check rollout_layout and its paths.")
+    target = layout.data["target"] and layout.resolve(layout.data["target"])
     return {
-        "services": {kind: _service(site, agent, kind) for kind in site.units},
-        "active": {**active, "addon": store.active_build(), "half": store.is_half_activated()},
-        "target": target and store.describe(target),
+        "services": {kind: _service(layout, helper, kind) for kind in layout.config.units},
+        "active": {**active, "addon": layout.active_build(), "half": layout.is_half_activated()},
+        "target": layout.describe(target) if target else None,
         "target_location": target,
-        "addon_builds": addon.staged_builds(site),
+        "addon_builds": addon.staged_builds(layout.config),
         "free": {
-            "release": _free(store.staging_place(target)),
-            "addon": _free(site.addon_root),
+            "release": _free(layout.staging_place(target)),
+            "addon": _free(layout.config.addon_root),
             "dump": _free(dump_dir),
         },
-        "obstacles": [obstacle._asdict() for obstacle in store.obstacles()],
-        "can_dump": store.dump_command() is not None,
+        "obstacles": layout.obstacles(),
+        "can_dump": layout.dump_command() is not None,
     }
 
 
-def _service(site: Site, agent: Agent, kind: str) -> Json:
-    unit, pid = units.show(site.units[kind]), site.store.pid(kind)
-    drop_in = {"drop_in": site.drop_in, "drop_in_options": site.drop_in_options}
-    sources = {"config_args": site.store.config_args(kind), "environment": processes.option_overrides(pid)}
+def _service(layout: Layout, helper: Helper, kind: Kind) -> SeenService:
+    config = layout.config
+    unit, pid = units.show(config.units[kind]), layout.pid(kind)
+    sources = layout.config_args(kind), processes.option_overrides(pid)
     return {
-        "unit": site.units[kind],
+        "unit": config.units[kind],
         "exists": unit.exists,
         "running": unit.running,
         "age": processes.age(pid),
-        "answers": proof.api_answers(site) if kind == "api" and unit.running else None,
-        **site.store.loaded(kind),
-        **agent("config", kind=kind, **sources, **drop_in),
+        "answers": proof.api_answers(config) if kind == "api" and unit.running else None,
+        **layout.loaded(kind),
+        **helper.service_config(kind, *sources, config.drop_in, config.drop_in_options),
     }
 
 
-def _database(site: Site, agent: Agent) -> Json:
+def _database(layout: Layout, helper: Helper) -> DatabaseSurvey:
     return {
-        "server": agent("server"),
-        "down_time": agent("down_time"),
-        "rows": agent("rows"),
-        "marks": agent("marks"),
-        "jobs": agent("jobs", kinds=KINDS),
-        "addon": addon.call(site, agent, ["status"]),
+        "server": helper.database_server(),
+        "down_time": helper.down_time(),
+        "rows": helper.rows(),
+        "marks": helper.marks(),
+        "jobs": helper.jobs(list(KINDS)),
+        "addon": addon.status(layout, helper),
     }
 
 

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
-
-from .._common import Json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     # Makes Ansible pack these files. A task loads only its own.
-    from . import addon, custom, detect, drain, dump, haproxy, lease, manage, record, refresh, survey, venv  # noqa: F401
-    from .containers import switch  # noqa: F401
-    from .packages import apt  # noqa: F401
+    from . import addon, delivery, detect, dump, haproxy, lease, manage, pins, survey  # noqa: F401
+    from .layouts import custom  # noqa: F401
+    from .restart import drain, refresh  # noqa: F401
 
 
 class Task(NamedTuple):
-    """`needs` is `nothing`, `cinder` for a site and an agent as first arguments, or `lease` for those under it."""
+    """The function takes a record of _records.py, which Ansible has checked against `arguments`.
+
+    Before that it takes the layout and the helper, unless it needs `nothing`. One that needs the `lease` is refused
+    in a dry run, and to a run that has lost the lease.
+    """
 
     function: str
-    needs: str
-    arguments: Json
+    needs: Literal["nothing", "cinder", "lease"]
+    arguments: Mapping[str, Mapping[str, object]]
 
 
 TEXT = {"required": True}
@@ -28,14 +31,13 @@ WORDS = {"type": "list", "elements": "str", "required": True}
 ROWS = {"type": "list", "elements": "dict", "required": True}
 
 TASKS = {
+    "activate": Task("delivery:activate", "lease", {"location": TEXT, "build": {}}),
     "addon": Task("addon:command", "lease", {"args": WORDS}),
     "addon_fit": Task("addon:fit", "cinder", {"location": TEXT}),
     "addon_stage": Task("addon:stage", "lease", {"build": TEXT, "location": TEXT}),
     "custom_check": Task(
-        "custom:check", "lease", {"step": TEXT, "location": TEXT, "build": {}, "found": {"type": "dict"}}
+        "layouts.custom:check", "lease", {"step": TEXT, "location": TEXT, "build": {}, "found": {"type": "dict"}}
     ),
-    "containers_activate": Task("containers.switch:activate", "lease", {"location": TEXT, "build": {}}),
-    "containers_stage": Task("containers.switch:stage", "lease", {"location": TEXT}),
     "detect": Task("detect:look", "nothing", {"signs": MAPPING}),
     "dump": Task("dump:write", "lease", {"directory": TEXT}),
     "haproxy": Task(
@@ -45,13 +47,11 @@ TASKS = {
     ),
     "lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
     "manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),
-    "mark": Task("record:nothing", "lease", {}),
-    "packages_activate": Task("packages.apt:activate", "lease", {"location": TEXT, "build": {}}),
-    "packages_stage": Task("packages.apt:stage", "lease", {"location": TEXT}),
-    "pin": Task("record:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
-    "refresh": Task("refresh:refresh", "lease", {"services": ROWS}),
+    "mark": Task("pins:only_mark", "lease", {}),
+    "pin": Task("pins:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
+    "refresh": Task("restart.refresh:refresh", "lease", {"services": ROWS}),
     "restart": Task(
-        "drain:roll",
+        "restart.drain:roll",
         "lease",
         {
             "services": ROWS,
@@ -63,23 +63,22 @@ TASKS = {
             "progress": {"type": "dict", "default": {}},
         },
     ),
+    "stage": Task(
+        "delivery:stage",
+        "lease",
+        {
+            "location": TEXT,
+            "requirement": {},
+            "installer": {"default": "pip"},
+            "constraints": {},
+            "find_links": {},
+            "packages": {**WORDS, "required": False, "default": []},
+        },
+    ),
     "survey": Task(
         "survey:survey",
         "cinder",
         {"dump_dir": TEXT, "with_database": {"type": "bool", "required": True}},
     ),
-    "unpin": Task("record:unpin", "lease", {"marks": MAPPING}),
-    "venv_activate": Task("venv:activate", "lease", {"location": TEXT, "build": {}}),
-    "venv_stage": Task(
-        "venv:stage",
-        "lease",
-        {
-            "location": TEXT,
-            "requirement": TEXT,
-            "installer": TEXT,
-            "constraints": {},
-            "find_links": {},
-            "packages": WORDS,
-        },
-    ),
+    "unpin": Task("pins:unpin", "lease", {"marks": MAPPING}),
 }

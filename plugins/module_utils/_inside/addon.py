@@ -11,27 +11,25 @@ from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
 
-from .._common import Json
+from .._records import AddonAnswer
 
 PACKAGE = "cinder_backup_status"
 PATH_FILE = "cinder-backup-status.pth"
 
 
-def unpack(files: dict[str, str], directory: Path) -> None:
-    for name, text in files.items():
-        path = directory / PACKAGE / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-
-
-def command(files: dict[str, str], args: list[str]) -> Json:
+def command(files: dict[str, str], args: list[str]) -> AddonAnswer:
     """In this process, which has the database libraries loaded already."""
     if PACKAGE not in sys.modules:
-        unpack(files, Path(scratch().name))
+        for name, text in files.items():
+            path = Path(scratch().name, PACKAGE, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
         sys.path.insert(0, scratch().name)
     with redirect_stdout(io.StringIO()) as output:
         exit_code = importlib.import_module(f"{PACKAGE}.cli").main(args)
-    return {**json.loads(output.getvalue()), "exit": exit_code}
+    answer: AddonAnswer = json.loads(output.getvalue())
+    answer["exit"] = exit_code
+    return answer
 
 
 @cache

@@ -7,9 +7,12 @@ from pathlib import Path
 
 from oslo_config import cfg
 
-from .._common import Json, RolloutError, binary
+from .._errors import RolloutError
+from .._names import binary
+from .._records import ServiceConfig
 
 DEFAULT_DIRECTORY = Path("/etc/cinder/cinder.conf.d")
+Section = dict[str, list[str]]
 
 
 def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) -> cfg.ConfigOpts:
@@ -38,7 +41,7 @@ def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) 
 
 def describe(
     kind: str, config_args: list[str], environment: dict[str, str], drop_in: str, drop_in_options: dict[str, list[str]]
-) -> Json:
+) -> ServiceConfig:
     conf = load(kind, config_args)
     sources = {**_files(conf, Path(drop_in)), "The service's environment": {k: [v] for k, v in environment.items()}}
     return {
@@ -86,13 +89,13 @@ def _reads(conf: cfg.ConfigOpts, directory: Path, config_args: list[str]) -> boo
     return directory == DEFAULT_DIRECTORY and not directory.exists() and "--config-dir" not in config_args
 
 
-def _files(conf: cfg.ConfigOpts, drop_in: Path) -> Json:
+def _files(conf: cfg.ConfigOpts, drop_in: Path) -> dict[str, Section]:
     """The [DEFAULT] section of each of the site's own files."""
     files = [Path(name) for name in conf.config_file]
     files += [file for directory in _directories(conf) for file in sorted(Path(directory).glob("*.conf"))]
     found = {}
     for file in files:
-        sections: Json = {}
+        sections: dict[str, Section] = {}
         if file.resolve() != drop_in.resolve():
             cfg.ConfigParser(str(file), sections).parse()
         found[str(file)] = sections.get("DEFAULT", {})

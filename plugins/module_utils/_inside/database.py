@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 
-from .._common import Json, RolloutError
+from .._errors import RolloutError
+from .._records import ClientOptions, DatabaseServer
 
 NO_SUCH_TABLE, LOCK_WAIT_TIMEOUT, DEADLOCK = 1146, 1205, 1213
 # oslo.db and its plugins take these out of the URL before the driver sees it.
 NOT_FOR_THE_DRIVER = ("plugin", "collectd_program_name", "collectd_host", "collectd_port")
-Statement = tuple[str, Json]
+Statement = tuple[str, Mapping[str, object]]
 
 
 class Database:
@@ -27,11 +28,12 @@ class Database:
         self.url = sa.engine.make_url(url).difference_update_query(NOT_FOR_THE_DRIVER)
         self.engine = sa.create_engine(self.url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
 
-    def rows(self, sql: str, **values: Any) -> list[Json]:
+    def rows(self, sql: str, **values: object) -> list[Any]:
+        """A dict for each. The caller knows which columns it asked for."""
         with self.engine.connect() as connection:
             return [dict(row) for row in connection.execute(sa.text(sql), values).mappings()]
 
-    def write(self, sql: str, **values: Any) -> int:
+    def write(self, sql: str, **values: object) -> int:
         return self.transact([(sql, values)])
 
     def transact(self, statements: list[Statement], attempts: int = 5) -> int:
@@ -50,21 +52,26 @@ class Database:
         limits = {f"{what}_timeout": timeout for what in ("connect", "read", "write")}
         return sa.create_engine(self.url, poolclass=sa.pool.NullPool, connect_args=limits)
 
-    def describe(self) -> Json:
+    def describe(self) -> DatabaseServer:
         size = "SELECT SUM(data_length) FROM information_schema.tables WHERE table_schema = DATABASE()"
         [server] = self.rows(f"SELECT VERSION() AS version, CAST(({size}) AS SIGNED) AS size")
         revisions = [row["version_num"] for row in self.rows("SELECT version_num FROM alembic_version")]
-        return {**server, "revisions": revisions}
+        return {"version": server["version"], "size": server["size"], "revisions": revisions}
 
-    def client_options(self) -> Json:
+    def client_options(self) -> ClientOptions:
         """The same connection in the words of the mysql programs' option file."""
         url, query = self.url, self.url.query
-        options: Json = {"host": url.host, "port": url.port, "user": url.username, "password": url.password}
+        options: dict[str, object] = {
+            "host": url.host,
+            "port": url.port,
+            "user": url.username,
+            "password": url.password,
+        }
         options["socket"] = query.get("unix_socket")
         options.update({name.replace("_", "-"): query.get(name) for name in ("ssl_ca", "ssl_cert", "ssl_key")})
         # From 11.4, MariaDB's clients refuse a server that they cannot verify. Without a CA, Cinder verifies none.
         options["loose-ssl-verify-server-cert"] = None if query.get("ssl_ca") else "0"
-        return {"database": url.database, "options": {name: value for name, value in options.items() if value}}
+        return {"database": url.database or "", "options": {name: str(one) for name, one in options.items() if one}}
 
 
 def code(error: sa.exc.DBAPIError) -> int | None:

@@ -14,7 +14,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Callable
 
-from .._common import PIN_HOST, Json, binary
+from .._names import PIN_HOST, binary
+from .._records import ServiceRow
 from .guard import Guard
 
 # RabbitMQ ends a connection after two to three of these intervals of silence.
@@ -29,7 +30,7 @@ def own_queue(kind: str, host: str) -> str:
     return f"{binary(kind)}.{host}" + (f".{host.partition('@')[0]}" if kind == "volume" else "")
 
 
-def work_queues(kind: str, rows: list[Json], everyone: list[Json]) -> dict[str, list[str]]:
+def work_queues(kind: str, rows: list[ServiceRow], everyone: list[ServiceRow]) -> dict[str, list[str]]:
     """The queues by which Cinder sends this service work, each with the hosts of the others that serve it."""
     hosts = [row["host"] for row in rows]
     peers = [row for row in everyone if row["binary"] == binary(kind) and row["host"] not in (*hosts, PIN_HOST)]

@@ -11,7 +11,7 @@ import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
-from .._common import scrub
+from .._text import scrub
 
 RETRY_SECONDS = 0.5
 
@@ -64,7 +64,7 @@ class Guard(ABC):
                 self._notice_silence()
                 self._tended = time.monotonic()
             except Exception as error:
-                self._lapse = self._lapse or scrub(str(getattr(error, "orig", error)) or type(error).__name__)
+                self._lapse = self._lapse or explain(error)
                 self._let_go()
                 self._ended.wait(RETRY_SECONDS)
         self._let_go()
@@ -77,3 +77,8 @@ class Guard(ABC):
         self._held = False
         with suppress(Exception):
             self._drop()
+
+
+def explain(error: Exception) -> str:
+    """In the driver's own words, where SQLAlchemy has wrapped them."""
+    return scrub(str(getattr(error, "orig", error)) or type(error).__name__)

@@ -7,14 +7,17 @@ import os
 import socket
 import time
 import uuid
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict
 
 from oslo_config import cfg
 
-from .._common import Json, RolloutError, binary
+from .._errors import RolloutError
+from .._names import binary
+from .._records import Heard, Kind, ServiceRow
 from . import config
 from .diversion import HEARTBEAT_SECONDS, Diversion, own_queue, work_queues
 
@@ -32,6 +35,12 @@ REPORT = "publish_service_capabilities"
 SCHEDULERS_EXCHANGE = "cinder-scheduler_fanout"
 
 
+class _Report(TypedDict):
+    service_name: str
+    host: str
+    capabilities: dict[str, object]
+
+
 class Bus:
     def __init__(self, kind: str, config_args: list[str]) -> None:
         import oslo_messaging  # Slow to import, and most runs never need it.
@@ -42,21 +51,21 @@ class Bus:
         # Parts of oslo.messaging read only the global configuration.
         self._transport = oslo_messaging.get_rpc_transport(config.load(kind, config_args, cfg.CONF))
         self._threads = ThreadPoolExecutor(32)
-        self._probes: dict[tuple[str, str], Future[str]] = {}
+        self._probes: dict[tuple[str, str], Future[Heard | None]] = {}
 
-    def answer(self, services: list[tuple[str, str]]) -> list[bool]:
+    def answer(self, services: list[tuple[Kind, str]]) -> list[bool]:
         """By kind and host, all at once: oslo.messaging looks for a reply only twice a second."""
         return list(self._threads.map(lambda service: self._answers(*service), services))
 
-    def probe(self, kind: str, host: str) -> str | None:
-        """`working` or `answering` once a starting service has been heard from. Never waits: ask again."""
+    def probe(self, kind: str, host: str) -> Heard | None:
+        """Says once a starting service has been heard from. Never waits: ask again."""
         if (kind, host) not in self._probes:
             self._probes[kind, host] = self._threads.submit(self._examine, kind, host)
         if not self._probes[kind, host].done():
             return None
-        return self._probes.pop((kind, host)).result() or None
+        return self._probes.pop((kind, host)).result()
 
-    def divert(self, kind: str, rows: list[Json], everyone: list[Json]) -> Diversion:
+    def divert(self, kind: str, rows: list[ServiceRow], everyone: list[ServiceRow]) -> Diversion:
         if not self.wake(kind, rows):
             raise RolloutError("It takes no messages: it is unreachable, or has a disk or memory alarm.")
         peers = work_queues(kind, rows, everyone)
@@ -75,7 +84,7 @@ class Bus:
 
         return Diversion(partial(self._own_connection, HEARTBEAT_SECONDS), list(peers), stand_in)
 
-    def report_down(self, rows: list[Json]) -> None:
+    def report_down(self, rows: list[ServiceRow]) -> None:
         """Stock schedulers ignore the cordon, but trust a backup service's last report. Its next one undoes this."""
         for row in rows:
             capabilities = {"backend_state": False, "driver_name": None, "availability_zone": row["zone"]}
@@ -84,13 +93,13 @@ class Bus:
                 "scheduler", {"topic": binary("scheduler"), "fanout": True}, "update_service_capabilities", report
             )
 
-    def let_go(self) -> None:
+    def forget_probes(self) -> None:
         self._probes.clear()
 
-    def wake(self, kind: str, rows: list[Json]) -> bool:
+    def wake(self, kind: str, rows: list[ServiceRow]) -> bool:
         """An idle listener polls ever more slowly, and notices a stop up to five seconds late. A message wakes it."""
         topic = binary(kind)
-        targets: list[Json] = []
+        targets: list[Mapping[str, object]] = []
         for row in rows:
             # A scheduler's own queue is diverted.
             targets.append({"topic": topic, **({"fanout": True} if kind == "scheduler" else {"server": row["host"]})})
@@ -100,7 +109,7 @@ class Bus:
                 targets.append({"topic": f"{topic}.{row['cluster']}", "fanout": True})
         return all(self._cast(kind, target, "get_log_levels", {"log_request": REQUEST}) for target in targets)
 
-    def _cast(self, kind: str, address: Json, method: str, args: Json) -> bool:
+    def _cast(self, kind: str, address: Mapping[str, object], method: str, args: Mapping[str, object]) -> bool:
         """False if it is still unsent after some seconds: during an alarm, RabbitMQ keeps a sender waiting."""
         cast = self._threads.submit(self._client(kind, CALL_SECONDS, **address).cast, CONTEXT, method, **args)
         if wait([cast], CAST_SECONDS).done:
@@ -111,18 +120,18 @@ class Bus:
     def _answers(self, kind: str, host: str) -> bool:
         return self._call(kind, host, CALL_SECONDS, "get_log_levels", log_request=REQUEST)
 
-    def _examine(self, kind: str, host: str) -> str:
+    def _examine(self, kind: str, host: str) -> Heard | None:
         if not self._answers(kind, host):
-            return ""
+            return None
         return "working" if kind == "scheduler" or self._reports_a_working_driver(kind, host) else "answering"
 
     def _reports_a_working_driver(self, kind: str, host: str) -> bool:
         """Have the service report to the schedulers, which may have started after it, and overhear the report."""
         import kombu
 
-        reports: list[Json] = []
+        reports: list[_Report] = []
 
-        def overhear(body: Json, _message: object) -> None:
+        def overhear(body: dict[str, str], _message: object) -> None:
             message = json.loads(body["oslo.message"])
             if message["method"] == "update_service_capabilities":
                 reports.append(message["args"])

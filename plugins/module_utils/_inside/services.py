@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import uuid
 
-from .._common import CORDON_REASON, PIN_HOST, Json
+from .._names import CORDON_REASON, PIN_HOST
+from .._records import Marks, Pin, ServiceRow
 from . import marks as marks_table
 from .database import Database, Statement
 
@@ -19,7 +20,7 @@ INSERT_PIN = """INSERT INTO services (uuid, host, `binary`, topic, report_count,
 BACKUP_ROW = "`binary` = 'cinder-backup' AND host = :host AND deleted = 0"
 
 
-def rows(database: Database) -> list[Json]:
+def rows(database: Database) -> list[ServiceRow]:
     return database.rows(
         """SELECT `binary`, host, cluster_name AS cluster, availability_zone AS zone, disabled, disabled_reason,
             report_count, rpc_current_version AS rpc, object_current_version AS objects,
@@ -40,12 +41,12 @@ def lacks_uuids(database: Database) -> bool:
     )
 
 
-def pin(database: Database, pins: list[Json], marks: Json) -> None:
+def pin(database: Database, pins: list[Pin], marks: Marks) -> None:
     inserts = [(INSERT_PIN, {**row, "uuid": str(uuid.uuid4()), "host": PIN_HOST, "reason": PIN_REASON}) for row in pins]
     database.transact([*inserts, *marks_table.changes(marks)])
 
 
-def unpin(database: Database, marks: Json) -> None:
+def unpin(database: Database, marks: Marks) -> None:
     """One transaction, so that the caps can never go stale without the marks that say so."""
     delete: Statement = ("DELETE FROM services WHERE host = :host", {"host": PIN_HOST})
     database.transact([delete, *marks_table.changes(marks)])

@@ -3,10 +3,15 @@ import json
 from dataclasses import fields
 
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError
-from ansible_collections.rollout.cinder.plugins.module_utils._host import units
-from ansible_collections.rollout.cinder.plugins.module_utils._host.containers import engine, replacements, settings
-from ansible_collections.rollout.cinder.plugins.module_utils._host.site import Site
+from ansible_collections.rollout.cinder.plugins.module_utils._errors import RolloutError
+from ansible_collections.rollout.cinder.plugins.module_utils._host.config import HostConfig
+from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.choice import layout_of
+from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.containers import (
+    engine,
+    replacements,
+    settings,
+)
+from ansible_collections.rollout.cinder.plugins.module_utils._host.system import units
 
 LOGS = "/var/lib/docker/volumes/kolla_logs/_data"
 IMAGE = {
@@ -27,6 +32,7 @@ def container(name="cinder_volume", tag="old", source="/etc/kolla/cinder-volume"
         "Id": f"id-of-{name}",
         "Name": f"/{name}",
         "Image": f"sha256:{tag}",
+        "State": {"Running": False, "Pid": 0},
         "Path": "dumb-init",
         "Args": ["--", "kolla_start"],
         "Config": {
@@ -101,12 +107,12 @@ def test_every_lost_setting_is_named_and_no_value_is():
 def test_old_podmans_word_on_ipc_is_checked(tmp_path, monkeypatch, namespaces, mode):
     (tmp_path / "oci").write_text(json.dumps({"linux": {"namespaces": [{"type": name} for name in namespaces]}}))
     said = {"Name": "one", "HostConfig": {"IpcMode": "shareable"}, "OCIConfigPath": str(tmp_path / "oci")}
-    monkeypatch.setattr(engine.Engine, "_inspect", lambda *args: [said])
+    monkeypatch.setattr(engine.Engine, "_inspect", lambda *args: json.dumps([said]))
     assert engine.Engine("podman").containers("one")["one"]["HostConfig"]["IpcMode"] == mode
 
 
 @pytest.fixture
-def make_store(tmp_path, monkeypatch):
+def make_layout(tmp_path, monkeypatch):
     copies = [{"source": "/var/lib/kolla/config_files/cinder.conf", "dest": "/etc/cinder/cinder.conf"}]
     manifest = {"command": "cinder-volume --config-file /etc/cinder/cinder.conf", "config_files": copies}
     (tmp_path / "config.json").write_text(json.dumps(manifest))
@@ -122,7 +128,9 @@ def make_store(tmp_path, monkeypatch):
         monkeypatch.setattr(units, "show", lambda name: unit)
         layout = {"store": "images", "units": {"volume": "kolla"}, "engine": None, "containers": {}}
         paths = {"drop_in": "/etc/cinder/cinder.conf.d/90.conf", "addon_root": "/opt/addon"}
-        return Site(**{**{field.name: None for field in fields(Site)}, **paths, "layout": layout}).store
+        return layout_of(
+            HostConfig(**{**{field.name: None for field in fields(HostConfig)}, **paths, "layout": layout})
+        )
 
     return make
 
@@ -137,14 +145,14 @@ def make_store(tmp_path, monkeypatch):
     ],
     ids=["waiting", "half swapped", "pruned", "recreated by the deployment tool"],
 )
-def test_what_the_next_start_runs(make_store, tags, old_id, active):
-    assert make_store(tags, f"cinder_volume {old_id.replace(' ', '-')} waiting\n").active() == active
+def test_what_the_next_start_runs(make_layout, tags, old_id, active):
+    assert make_layout(tags, f"cinder_volume {old_id.replace(' ', '-')} waiting\n").active() == active
 
 
-def test_a_one_off_container_reads_the_configuration_and_shows_and_writes_nothing(make_store, tmp_path):
-    store = make_store({"cinder_volume": "old"})
-    argv = store.argv("cinder-manage", "new")
-    assert store.config_args("volume") == ["--config-file", f"{tmp_path}/cinder.conf"]
+def test_a_one_off_container_reads_the_configuration_and_shows_and_writes_nothing(make_layout, tmp_path):
+    layout = make_layout({"cinder_volume": "old"})
+    argv = layout.argv("cinder-manage", "new")
+    assert layout.config_args("volume") == ["--config-file", f"{tmp_path}/cinder.conf"]
     assert [word for word in argv if word.startswith("--volume")] == [
         f"--volume={tmp_path}:/var/lib/kolla/config_files:ro",
         f"--volume={tmp_path}/cinder.conf:{tmp_path}/cinder.conf:ro",
@@ -153,23 +161,23 @@ def test_a_one_off_container_reads_the_configuration_and_shows_and_writes_nothin
     assert "hunter2" not in str(argv)
 
 
-def test_a_log_is_found_in_its_volume(make_store):
-    store = make_store({"cinder_volume": "old"})
-    found = store.log_files("volume", "/var/log/kolla/cinder/cinder-volume.log")
+def test_a_log_is_found_in_its_volume(make_layout):
+    layout = make_layout({"cinder_volume": "old"})
+    found = layout.log_files("volume", "/var/log/kolla/cinder/cinder-volume.log")
     assert list(map(str, found)) == [f"{LOGS}/cinder/cinder-volume.log"]
 
 
-def test_a_tag_that_has_moved_stops_a_restart(make_store):
-    assert make_store({"cinder_volume": "old"}).obstacles() == []
-    (obstacle,) = make_store({"cinder_volume": "old"}, tagged="sha256:pulled").obstacles()
-    assert (obstacle.on, obstacle.level) == ("volume", "fail")
-    assert "docker tag sha256:old registry:5000/kolla/cinder-volume:old" in obstacle.remedy
+def test_a_tag_that_has_moved_stops_a_restart(make_layout):
+    assert make_layout({"cinder_volume": "old"}).obstacles() == []
+    (obstacle,) = make_layout({"cinder_volume": "old"}, tagged="sha256:pulled").obstacles()
+    assert (obstacle["on"], obstacle["level"]) == ("volume", "fail")
+    assert "docker tag sha256:old registry:5000/kolla/cinder-volume:old" in obstacle["remedy"]
 
 
-def test_bad_input_says_what_to_set(make_store):
+def test_bad_input_says_what_to_set(make_layout):
     with pytest.raises(RolloutError, match="what follows the last colon"):
-        make_store({"cinder_volume": "old"}).resolve("kolla/cinder-api:2025.1")
+        make_layout({"cinder_volume": "old"}).resolve("kolla/cinder-api:2025.1")
     with pytest.raises(RolloutError, match="rollout_layout: custom"):
-        make_store({"cinder_volume": "old"}, command="/usr/bin/podman run --rm cinder").active()
+        make_layout({"cinder_volume": "old"}, command="/usr/bin/podman run --rm cinder").active()
     with pytest.raises(RolloutError, match="no container cinder_volume"):
-        make_store({}).active()
+        make_layout({}).active()

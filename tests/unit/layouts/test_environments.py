@@ -4,11 +4,15 @@ import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError
-from ansible_collections.rollout.cinder.plugins.module_utils._host import addon, files, units, venv
-from ansible_collections.rollout.cinder.plugins.module_utils._host.site import Site
+from ansible_collections.rollout.cinder.plugins.module_utils._errors import RolloutError
+from ansible_collections.rollout.cinder.plugins.module_utils._host.config import HostConfig
+from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts import addon_files
+from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.choice import layout_of
+from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.venv import build, openstack_ansible
+from ansible_collections.rollout.cinder.plugins.module_utils._host.system import files, units
 
 PACKAGES = "lib/python3.11/site-packages"
 DROP_IN = "cinder.conf.d/90-backup-status.conf"
@@ -39,7 +43,7 @@ class Host:
         files.put(root / "addon/b1/cinder_backup_status/drop_in.conf", "[DEFAULT]\n")
 
     @property
-    def site(self):
+    def layout(self):
         layout = {
             "store": "named_directories",
             "units": {"volume": "cinder-volume"},
@@ -48,10 +52,11 @@ class Host:
             "naming": [f"{self.root}/etc/sudoers.d/*"],
         }
         paths = {"drop_in": str(self.link / DROP_IN), "addon_root": str(self.root / "addon")}
-        return Site(**{**{field.name: None for field in fields(Site)}, **paths, "layout": layout, "user": "cinder"})
+        unused = {field.name: None for field in fields(HostConfig)}
+        return layout_of(HostConfig(**{**unused, **paths, "layout": layout, "user": "cinder"}))
 
-    def activate(self, location, build):
-        return venv.activate(self.site, None, str(location), build)["changed"]
+    def activate(self, location, addon):
+        return self.layout.activate(str(location), addon)
 
 
 @pytest.fixture
@@ -63,7 +68,7 @@ def host(tmp_path, monkeypatch):
 
 def test_everything_that_names_the_environment_follows_it(host):
     assert host.activate(host.new, "b1")
-    assert (host.site.store.active(), host.site.store.active_build()) == (str(host.new), "b1")
+    assert (host.layout.active(), host.layout.active_build()) == (str(host.new), "b1")
     assert host.unit.read_text() == f"ExecStart={host.new}/bin/cinder-volume\n"
     assert host.sudoers.read_text() == f'secure_path="{host.new}/bin:/bin" {host.root}/venvs/nova-30.0.0/bin\n'
     assert host.sudoers.stat().st_mode & 0o777 == 0o440
@@ -86,37 +91,39 @@ def test_going_back_takes_a_later_edit_along_and_leaves_no_addon(host):
     (host.link / "cinder.conf").write_text("password = rotated\n")
     host.activate(host.old, None)
     assert (host.link / "cinder.conf").read_text() == "password = rotated\n"
-    assert host.site.store.active_build() is None
+    assert host.layout.active_build() is None
     assert not list((host.old / PACKAGES).iterdir())
-    assert not (host.root / "addon" / venv.CARRY_OVER_FILE).exists()
+    assert not (host.root / "addon" / openstack_ansible.CARRY_OVER_FILE).exists()
 
 
 @pytest.mark.parametrize("then", ["old", "new"])
 def test_a_switch_that_is_cut_short_shows_and_can_go_either_way(host, then):
     host.unit.write_text(f"ExecStart={host.new}/bin/cinder-volume\n")
-    assert host.site.store.is_half_activated()
+    assert host.layout.is_half_activated()
     host.activate(getattr(host, then), None)
-    assert not host.site.store.is_half_activated()
-    assert host.site.store.active() == str(getattr(host, then))
+    assert not host.layout.is_half_activated()
+    assert host.layout.active() == str(getattr(host, then))
 
 
 def test_packages_lent_by_the_system_are_lent_again_and_not_installed(host):
     files.put(host.root / "system/rbd-2.0.egg-info/PKG-INFO", "Name: rbd\n")
     (host.old / PACKAGES / "rbd-2.0.egg-info").symlink_to(host.root / "system/rbd-2.0.egg-info")
-    assert venv.extra_packages(host.old) == []
+    assert build.extra_packages(host.old) == []
     host.activate(host.new, None)
     assert (host.new / PACKAGES / "rbd-2.0.egg-info/PKG-INFO").exists()
 
 
 def test_a_target_that_the_tool_could_not_name_is_refused(host):
     with pytest.raises(RolloutError, match=r"Name the target .*/venvs/cinder-<tag>"):
-        host.site.store.resolve("/opt/elsewhere")
+        host.layout.resolve("/opt/elsewhere")
 
 
 def test_the_stand_in_serves_an_old_process_and_is_hidden_from_a_new_one(tmp_path):
-    files.put(tmp_path / "site" / addon.STAND_IN_FILE, addon.STAND_IN)
+    files.put(tmp_path / "site" / addon_files.STAND_IN_FILE, addon_files.STAND_IN)
     files.put(tmp_path / "site/cinder/volume/api.py", "API = 'stock'\n")
-    files.put(tmp_path / "site" / addon.PATH_FILE, addon.PATH_ENTRY.format(directory=str(tmp_path / "b1")))
+    files.put(
+        tmp_path / "site" / addon_files.PATH_FILE, addon_files.path_entry(SimpleNamespace(addon_root=tmp_path), "b1")
+    )
     files.put(tmp_path / "b1/cinder_backup_status/__init__.py", "")
     files.put(tmp_path / "b1/cinder_backup_status/services.py", "API = 'add-on'\n")
 

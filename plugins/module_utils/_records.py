@@ -1,0 +1,473 @@
+"""What passes between the controller, the hosts and the helper. At run time each record is a plain dict."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypedDict
+
+# Only for data whose keys are someone else's to choose.
+Json = dict[str, Any]
+
+Kind = Literal["scheduler", "volume", "backup", "api"]
+# The rows of the rollout's own table, by name. To write None removes one.
+Marks = dict[str, object]
+
+
+# The run, and how it describes a host
+
+
+class Run(TypedDict):
+    id: str
+    action: str
+    who: str
+    machine: str
+    pid: int
+    since: str
+
+
+class Holder(Run):
+    """The marks `lock` and `lapsed_lock`."""
+
+    remaining: int
+
+
+class _EveryLayout(TypedDict):
+    store: Literal["directories", "named_directories", "packages", "images"]
+    units: dict[Kind, str]
+    target: str | None
+    target_is_named: bool
+    target_variable: str
+
+
+class LayoutData(_EveryLayout, total=False):
+    target_remedy: str
+    shares_code: bool
+    # custom
+    own_tool: bool
+    requires: list[str]
+    # venv
+    link: str
+    prefix: str
+    naming: list[str]
+    # packages
+    manager: Literal["apt", "rpm"]
+    package: str
+    python: str
+    modules: str
+    root: str
+    # containers
+    engine: str | None
+    containers: dict[Kind, str]
+    database_container: str | None
+
+
+class HostDescription(TypedDict):
+    """Sent with each task that needs Cinder, as the module's `site`."""
+
+    run: Run
+    holds_lease: bool
+    keeps_helper: bool
+    layout: LayoutData
+    user: str
+    config_args: list[str]
+    drop_in: str
+    drop_in_options: dict[str, list[str]]
+    addon_root: str
+    addon_files: dict[str, str]
+    api_url: str
+    api_ca: str | None
+
+
+# The survey of a Cinder host
+
+
+class Code(TypedDict):
+    """A copy of Cinder, and the add-on build that goes with it."""
+
+    location: str
+    addon: str | None
+
+
+class LoadedCode(TypedDict):
+    """What a process runs. All is None for one that is down."""
+
+    location: str | None
+    version: str | None
+    addon: str | None
+
+
+class Install(TypedDict):
+    location: str
+    version: str
+    rpc: dict[str, str]
+    objects: str
+    revisions: list[str]
+    heads: list[str]
+    migrations: list[str] | None
+
+
+class ActiveInstall(Install):
+    """What the next start runs. `half` means that a switch was cut short."""
+
+    addon: str | None
+    half: bool
+
+
+class SiteOption(TypedDict):
+    file: str
+    option: str
+    values: list[str]
+
+
+class ServiceConfig(TypedDict):
+    row_hosts: list[str]
+    same_host_backups: bool
+    grace: int
+    reads_drop_in: bool
+    site_options: list[SiteOption]
+
+
+class SeenService(LoadedCode, ServiceConfig):
+    unit: str
+    exists: bool
+    running: bool
+    age: float
+    answers: bool | None
+
+
+class Obstacle(TypedDict):
+    """Counts only in a run that does what `on` names: `switch` the location, load the `addon`, or restart a kind."""
+
+    on: Literal["switch", "addon"] | Kind
+    level: Literal["fail", "warn"]
+    message: str
+    remedy: str
+
+
+class FreeBytes(TypedDict):
+    release: int
+    addon: int
+    dump: int
+
+
+class HostSurvey(TypedDict):
+    services: dict[Kind, SeenService]
+    active: ActiveInstall
+    target: Install | None
+    target_location: str | None
+    addon_builds: list[str]
+    free: FreeBytes
+    obstacles: list[Obstacle]
+    can_dump: bool
+
+
+# The survey of the database
+
+
+class DatabaseServer(TypedDict):
+    version: str
+    size: int
+    revisions: list[str]
+
+
+class ServiceRow(TypedDict):
+    binary: str
+    host: str
+    cluster: str | None
+    zone: str
+    disabled: int
+    disabled_reason: str | None
+    report_count: int
+    rpc: str | None
+    objects: str | None
+    silent_for: int
+
+
+class Job(TypedDict):
+    """`hosts` are the rows of the services that may be doing it. None stands for any of its kind."""
+
+    id: str
+    resource: Literal["backup", "volume", "snapshot", "group"]
+    status: str
+    age: int
+    kind: Kind
+    hosts: list[str] | None
+
+
+class StockService(TypedDict):
+    binary: str
+    host: str
+
+
+class AddonStatus(TypedDict):
+    schema: str
+    gate: Literal["open", "shut"]
+    split_rows: int
+    rows_to_split: int
+    stock_services: list[StockService]
+    sql: list[str]
+
+
+class AddonAnswer(TypedDict, total=False):
+    """What its other commands print, and their exit code."""
+
+    exit: int
+    error: str
+    changed: bool
+    remaining: int
+    problems: list[str]
+    untested: list[str]
+
+
+class DatabaseSurvey(TypedDict):
+    server: DatabaseServer
+    down_time: int
+    rows: list[ServiceRow]
+    marks: Marks
+    jobs: list[Job]
+    addon: AddonStatus
+
+
+class ClientOptions(TypedDict):
+    """Holds the password, so it never leaves the host."""
+
+    database: str
+    options: dict[str, str]
+
+
+# The survey of a load balancer
+
+
+class BalancerServer(TypedDict):
+    """`name` is the API's name in a listed backend, and `own_name` the server's in its own."""
+
+    backend: str
+    name: str
+    own_name: str
+    status: str
+    up: bool
+    sessions: int
+    drained_by_us: bool
+
+
+class BalancerSurvey(TypedDict):
+    admin: bool
+    servers: list[BalancerServer]
+    unlisted: list[str]
+
+
+# A restart
+
+Phase = Literal["stopping", "stopped", "answering", "done"]
+# `answering` while nothing yet shows that its driver has started.
+Heard = Literal["working", "answering"]
+Outcome = Literal["serving", "stopped", "failed", "busy", "deferred"]
+
+
+class RefreshOrder(TypedDict):
+    kind: Kind
+    row_hosts: list[str]
+    stale_mark: str
+
+
+class _EveryOrder(RefreshOrder):
+    verb: Literal["restart", "stop"]
+    grace: int
+    cordon: bool
+    # Whether to wait for its jobs, and whether to leave it for a later wave if it has any.
+    drain: bool
+    deferrable: bool
+    # The backups table stays locked until the restart has reached this phase.
+    table_lock_until: Literal["stopped", "answering"] | None
+
+
+class RestartOrder(_EveryOrder, total=False):
+    # For a scheduler: a backup service of each zone, which it must have heard from.
+    backup_hosts: list[str]
+
+
+class _EveryEvent(TypedDict):
+    began: float
+    outcome: Outcome | None
+
+
+class Event(_EveryEvent, total=False):
+    """What has become of one order. The moments are the host's time."""
+
+    signalled: float
+    stopped: float
+    answered: float
+    ended: float
+    jobs: list[Job]
+    problem: str
+    log: str
+    warnings: dict[str, str]
+    bus_lost: float
+
+
+# Each task's arguments. One that changes the cloud also takes `then_mark`, the marks to write once it has succeeded.
+
+
+class NoArguments(TypedDict):
+    pass
+
+
+class LocationArguments(TypedDict):
+    location: str
+
+
+class ActivateArguments(LocationArguments):
+    build: str | None
+
+
+class StageArguments(LocationArguments):
+    """All but the location is for the venv layout."""
+
+    requirement: str | None
+    installer: Literal["pip", "uv"]
+    constraints: str | None
+    find_links: str | None
+    packages: list[str]
+
+
+class AddonArguments(TypedDict):
+    args: list[str]
+
+
+class AddonStageArguments(LocationArguments):
+    build: str
+
+
+class CustomState(TypedDict):
+    """`starts` has what identifies each unit's start, or None for one that is down."""
+
+    active: str
+    starts: dict[str, str | None]
+
+
+class CustomCheckArguments(ActivateArguments):
+    step: Literal["stage", "activate"]
+    found: CustomState | None
+
+
+class _EverySign(TypedDict):
+    paths: list[str]
+
+
+class Sign(_EverySign, total=False):
+    systems: list[str]
+
+
+class DetectArguments(TypedDict):
+    signs: dict[str, Sign]
+
+
+class DumpArguments(TypedDict):
+    directory: str
+
+
+class HAProxyArguments(TypedDict):
+    socket_path: str
+    backends: list[str]
+    state: Literal["surveyed", "drained", "restored"]
+    servers: list[str]
+    timeout: int
+
+
+class LockArguments(TypedDict):
+    """`left` is for the hosts that have no lease to release."""
+
+    state: Literal["taken", "released", "left"]
+    dead_run: str | None
+
+
+class ManageArguments(LocationArguments):
+    task: Literal["db_sync", "online_migrations", "upgrade_check", "early_upgrade_check"]
+
+
+class Pin(TypedDict):
+    binary: str
+    zone: str
+    rpc: str
+    objects: str
+
+
+class UnpinArguments(TypedDict):
+    marks: Marks
+
+
+class PinArguments(UnpinArguments):
+    rows: list[Pin]
+
+
+class RefreshArguments(TypedDict):
+    services: list[RefreshOrder]
+
+
+class RestartArguments(TypedDict):
+    services: list[RestartOrder]
+    expect: Code
+    give_up: list[str]
+    drain_timeout: int
+    start_timeout: int
+    only_wait: bool
+    # From the result of the last call, while that was pending.
+    progress: dict[Kind, Event]
+
+
+class SurveyArguments(TypedDict):
+    dump_dir: str
+    with_database: bool
+
+
+# Each task's result
+
+
+class Result(TypedDict, total=False):
+    """While it is `pending`, which says what is left, the task is called again: after a pause if it is `waiting`."""
+
+    changed: bool
+    notice: str
+    pending: str
+    waiting: bool
+
+
+class AddonResult(Result):
+    answer: AddonAnswer
+
+
+class FitResult(Result):
+    misfits: list[str]
+    untested: list[str]
+
+
+class CustomCheckResult(Result, total=False):
+    found: CustomState
+    directory: str | None
+
+
+class DetectResult(Result):
+    matches: list[str]
+    hostname: str
+
+
+class DumpResult(Result):
+    path: str
+
+
+class HAProxyResult(Result, total=False):
+    survey: BalancerSurvey
+
+
+class RefreshResult(Result):
+    silent: list[Kind]
+
+
+class RestartResult(Result, total=False):
+    progress: dict[Kind, Event]
+    events: dict[Kind, Event]
+    has_failure: bool
+
+
+class SurveyResult(Result):
+    survey: HostSurvey
+    database: DatabaseSurvey | None
