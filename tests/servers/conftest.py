@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._inside.helper import Helper
+from fleet import Fleet
 from harness.mariadb import mariadb
 from rabbitmq import rabbitmq
 
@@ -51,3 +52,15 @@ def insert(helper):
         helper._database.transact([(lenient + statement, values)])
 
     return insert
+
+
+@pytest.fixture
+def fleet(helper, insert, monkeypatch):
+    assert helper._bus
+    monkeypatch.setattr("oslo_messaging._drivers.amqpdriver.ACK_REQUEUE_EVERY_SECONDS_MAX", 0.1)
+    fleet = Fleet(insert)
+    yield fleet
+    for service in fleet.services:
+        service.stop()
+        for server in service.servers:
+            server.wait()

@@ -5,13 +5,10 @@ import signal
 import subprocess
 import sys
 import time
-import uuid
 
-import oslo_messaging
 import pytest
 import sqlalchemy as sa
 from ansible_collections.rollout.cinder.plugins.module_utils._inside import diversion
-from oslo_config import cfg
 from rabbitmq import until
 
 HOLDER = """
@@ -22,66 +19,6 @@ assert helper.divert("scheduler", [{"host": "c1", "cluster": None}]) is None and
 for _line in sys.stdin:
     print(sorted(helper.lapses()), flush=True)
 """
-
-
-class Service:
-    """An RPC server on the queues of one of Cinder's services."""
-
-    target = oslo_messaging.Target(version="3.20")
-
-    def __init__(self, transport, addresses):
-        self.done = []
-        self.servers = [
-            oslo_messaging.get_rpc_server(
-                transport, oslo_messaging.Target(topic=topic, server=server), [self], "threading"
-            )
-            for topic, server in addresses
-        ]
-        for server in self.servers:
-            server.start()
-
-    def get_log_levels(self, _context, log_request):
-        return []
-
-    def work(self, _context, number):
-        self.done.append(number)
-        return number
-
-    def stop(self):
-        for server in self.servers:
-            server.stop()
-
-
-class Fleet:
-    def __init__(self, insert):
-        self.transport, self.insert, self.services = oslo_messaging.get_rpc_transport(cfg.CONF), insert, []
-
-    def start(self, kind, host, cluster=None):
-        topic = f"cinder-{kind}"
-        self.insert("services", binary=topic, host=host, cluster_name=cluster, uuid=str(uuid.uuid4()))
-        pools = [(f"{topic}.{name}", name.partition("@")[0]) for name in (host, cluster) if name and kind == "volume"]
-        self.services.append(Service(self.transport, [(topic, host), *pools]))
-        return self.services[-1]
-
-    def client(self, topic, server=None):
-        target = oslo_messaging.Target(topic=topic, server=server, version="3.0")
-        return oslo_messaging.get_rpc_client(self.transport, target, timeout=20)
-
-    def send(self, numbers, *address):
-        for number in numbers:
-            self.client(*address).cast({}, "work", number=number)
-
-
-@pytest.fixture
-def fleet(helper, insert, monkeypatch):
-    assert helper._bus
-    monkeypatch.setattr("oslo_messaging._drivers.amqpdriver.ACK_REQUEUE_EVERY_SECONDS_MAX", 0.1)
-    fleet = Fleet(insert)
-    yield fleet
-    for service in fleet.services:
-        service.stop()
-        for server in service.servers:
-            server.wait()
 
 
 def is_locked(helper):

@@ -15,7 +15,7 @@ from .._records import Holder, Run
 from . import marks
 from .database import Database, table_may_be_missing
 
-LEASE_SECONDS = 60
+LEASE_SECONDS, RENEW_SECONDS = 60, 10
 EXPIRY = f"UTC_TIMESTAMP() + INTERVAL {LEASE_SECONDS} SECOND"
 
 
@@ -58,6 +58,6 @@ def _renew(database: Database, run_id: str) -> int:
 
 
 def _keep_renewing(database: Database, run_id: str, until: threading.Event) -> None:
-    while not until.wait(LEASE_SECONDS / 6):
+    while not until.wait(RENEW_SECONDS):
         with suppress(sa.exc.DBAPIError):
             _renew(database, run_id)

@@ -1,0 +1,150 @@
+"""From the signal to the proof."""
+
+import http.server
+import subprocess
+import threading
+import time
+from types import SimpleNamespace
+
+import pytest
+from ansible_collections.rollout.cinder.plugins.module_utils._host.restart import proof
+from ansible_collections.rollout.cinder.plugins.module_utils._host.system import commands, processes, units
+
+
+def moments(event):
+    return [
+        pytest.approx(event[name] - event["began"], abs=0.25) for name in ("signalled", "stopped", "answered", "ended")
+    ]
+
+
+@pytest.mark.parametrize(("heard", "proven"), [("working", 7), ("answering", 17)])
+def test_a_service_is_proven_by_a_working_driver_or_else_by_its_heartbeat(host, heard, proven):
+    host.add("volume", stop=5, cleanup=1, heard=heard)
+    event = host.roll()["events"]["volume"]
+    assert (event["outcome"], moments(event)) == ("serving", [0, 5, 7, proven])
+    assert max(host.times("wake volume")) == pytest.approx(2.95, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "problem", "seconds"),
+    [
+        ({"loads": ("old", "b1")}, "it runs old with add-on b1, not new with add-on b1", 2),
+        ({"loads": ("new", None)}, "it runs new without the add-on, not new with add-on b1", 2),
+        ({"loads": ("new", "b2")}, "it runs new with add-on b2, not", 2),
+        ({"crash": 1}, "it exited while starting", 1),
+        ({"crash": 1, "restarts_itself": True}, "it exited while starting", 1),
+        ({"crash": 5, "heard": "answering"}, "it exited while starting", 5),
+        ({"start": 99}, "it did not answer within 30 s", 30),
+        ({"heard": "answering", "heartbeat": 99}, "it sent no heartbeat within 30 s", 30),
+    ],
+)
+def test_a_service_that_does_not_serve_the_right_code_fails_and_stays_cordoned(host, behaviour, problem, seconds):
+    host.add("backup", **behaviour)
+    result = host.roll()
+    event = result["events"]["backup"]
+    assert (event["outcome"], result["has_failure"], result["changed"]) == ("failed", True, True)
+    assert event["problem"].startswith(problem) and "ImportError: in backup" in event["log"]
+    assert event["ended"] - event["stopped"] == pytest.approx(seconds, abs=0.25)
+    assert not [what for what in host.did() if what.startswith(("uncordon", "mark"))]
+    assert not host.guards
+
+
+def test_a_stop_is_not_followed_by_a_start(host):
+    host.add("api", order={"verb": "stop"}, stop=3)
+    event = host.roll()["events"]["api"]
+    assert (event["outcome"], host.did()) == ("stopped", ["override api=30", "stop api", "end_override"])
+    assert host.when("end_override") == 3.1 and not host.times("wake api")
+
+
+@pytest.mark.parametrize(("state", "is_reset"), [("failed", True), ("activating", True), ("inactive", False)])
+def test_a_crash_loop_is_reset_and_a_queued_start_is_awaited(host, state, is_reset):
+    host.add("api", state=state, stop=0, queued=4)
+    event = host.roll()["events"]["api"]
+    assert (event["outcome"], moments(event)) == ("serving", [0, 4, 6, 6])
+    assert bool(host.times("reset-failed api")) == is_reset
+
+
+def test_an_api_in_a_web_server_is_replaced_without_restarting_that(host):
+    host.add("api", in_web_server=True)
+    assert host.roll()["events"]["api"]["outcome"] == "serving"
+    assert host.did("mark", "override", "end_override") == ["recycle api"]
+
+
+@pytest.mark.parametrize(("ending", "seconds"), [("job", 50), ("workers", 45)])
+def test_the_parent_is_frozen_for_a_late_job_and_thawed_after_it(host, ending, seconds):
+    host.add("volume", stop=70, workers_end=45 if ending == "workers" else 70)
+    host.job("volume", 1, 50 if ending == "job" else 70)
+    host.roll()
+    assert host.when("freeze") == 30
+    assert host.times("thaw") == [pytest.approx(seconds + 0.3, abs=0.35)]
+
+
+def test_a_database_that_fails_thaws_nothing(host):
+    host.add("volume", stop=70)
+    host.job("volume", 1, 50)
+    host.database_down = [(35, 60)]
+    assert host.roll()["events"]["volume"]["outcome"] == "serving"
+    assert host.times("thaw") == [pytest.approx(60.3, abs=0.35)]
+
+
+@pytest.mark.parametrize(("kind", "give_up"), [("volume", ["j1"]), ("backup", []), ("scheduler", [])])
+def test_nothing_else_is_frozen(host, kind, give_up):
+    host.add(kind, stop=35)
+    host.job("volume", 1)
+    host.roll(give_up=give_up)
+    assert not {"freeze", "thaw"} & set(host.did())
+
+
+def until(condition):
+    deadline = time.monotonic() + 10
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_what_systemd_is_given_freezes_a_real_process_until_its_worker_ends(monkeypatch):
+    given = []
+    monkeypatch.setattr(commands, "attempt", lambda *argv: given.extend(argv) or commands.Done(0, "", ""))
+    with subprocess.Popen(["sh", "-c", "cat; exit 7"], stdin=subprocess.PIPE) as parent:
+        try:
+            until(lambda: processes.descendants(parent.pid))
+            assert units.freeze(parent.pid, processes.descendants(parent.pid))
+            with subprocess.Popen(given[given.index("/bin/sh") :]) as unit:
+                until(lambda: processes._stat(parent.pid)[0] == "T")
+                assert unit.poll() is None
+                parent.stdin.close()
+            [after] = [word.partition("=-")[2] for word in given if word.startswith("--property=ExecStopPost=-")]
+            subprocess.run(after, shell=True, check=True)
+            assert parent.wait(10) == 7
+        finally:
+            parent.kill()
+
+
+@pytest.mark.parametrize(
+    ("answers", "heard"),
+    [((None, "working"), None), (("working", "answering"), "answering"), (("working", "working"), "working")],
+)
+def test_every_backend_of_a_service_must_be_heard_from_once(answers, heard):
+    once = dict(zip("ab", answers))
+    helper = SimpleNamespace(probe=lambda _kind, host: once.pop(host, None))
+    probe = proof.Probe(helper, None, {"kind": "volume", "row_hosts": ["a", "b"]})
+    assert [probe.poll(), probe.poll()] == [heard, heard]
+
+
+def test_an_api_is_asked_until_it_lists_its_versions():
+    statuses = [503, 500, 404, 300]
+
+    class Api(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(statuses.pop(0))
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Api) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        config = SimpleNamespace(api_url=f"http://127.0.0.1:{server.server_port}/", api_ca=None)
+        probe = proof.Probe(None, config, {"kind": "api", "row_hosts": []})
+        until(lambda: probe.poll() == "working")
+        assert statuses == []
+        statuses.append(200)
+        assert proof.api_answers(config)
+        server.shutdown()
+    assert not proof.api_answers(config)
