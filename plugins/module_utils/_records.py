@@ -95,7 +95,7 @@ class LoadedCode(TypedDict):
     addon: str | None
 
 
-class Install(TypedDict):
+class _EveryInstall(TypedDict):
     location: str
     version: str
     rpc: dict[str, str]
@@ -103,6 +103,11 @@ class Install(TypedDict):
     revisions: list[str]
     heads: list[str]
     migrations: list[str] | None
+
+
+class Install(_EveryInstall, total=False):
+    # In an image, the directory that Cinder is in.
+    packages: str
 
 
 class ActiveInstall(Install):

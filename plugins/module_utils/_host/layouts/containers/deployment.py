@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import IO
 
 from ...._errors import RolloutError
-from ...._records import Kind
+from ...._records import Install, Kind
 from ...config import HostConfig
 from ...system import files, processes, units
 from . import addon_mounts, one_off, replacements, settings
@@ -63,7 +63,7 @@ class Deployment:
     def references(self, location: str) -> list[str]:
         return sorted({self.reference(kind, location) for kind in self.config.units})
 
-    def contents(self, image: str) -> one_off.Contents:
+    def contents(self, image: str) -> Install:
         return one_off.contents(self.engine, self._known_image(image)["Id"])
 
     def environment_flag(self, container: Container) -> str:

@@ -32,12 +32,6 @@ print(json.dumps([str(packages), {str(file.relative_to(packages)): file.read_tex
 """
 
 
-class Contents(Install):
-    """The Cinder in an image, and the directory that it is in."""
-
-    packages: str
-
-
 def beside(
     service: Container, reference: str, program: str, environment_flag: str, mounts: dict[str, str]
 ) -> list[str]:
@@ -50,7 +44,7 @@ def beside(
     ]
 
 
-def contents(engine: Engine, image_id: str) -> Contents:
+def contents(engine: Engine, image_id: str) -> Install:
     known = KNOWN_IMAGES / f"{image_id}.json"
     if not known.exists():
         packages, texts = json.loads(engine(*OFFLINE_PYTHON, image_id, "-c", SHOW_CINDER))
@@ -58,7 +52,7 @@ def contents(engine: Engine, image_id: str) -> Contents:
             for name, text in texts.items():
                 put(Path(copy, name), text)
             put(known, json.dumps({**(installs.describe(Path(copy), image_id) or {}), "packages": packages}))
-    return cast(Contents, json.loads(known.read_text(encoding="utf-8")))
+    return cast(Install, json.loads(known.read_text(encoding="utf-8")))
 
 
 def byte_compile(engine: Engine, reference: str, directory: Path, final: Path) -> None:
