@@ -39,6 +39,13 @@ def test_a_lease_that_has_lapsed_or_whose_run_is_known_to_be_dead_is(helper):
     assert take(helper, "third") == "third"
 
 
+def test_a_lease_counts_until_its_last_second_is_over(helper):
+    take(helper, "first")
+    expire_in(helper, 0)
+    [(name, holder)] = helper.marks().items()
+    assert (name == "lock") == (holder["remaining"] == 0)
+
+
 @pytest.mark.parametrize("lapsed", [False, True])
 def test_of_many_at_once_exactly_one_wins(helper, lapsed):
     if lapsed:

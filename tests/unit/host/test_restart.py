@@ -1,9 +1,11 @@
 """From the signal to the proof."""
 
 import http.server
+import ssl
 import subprocess
 import threading
 import time
+from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
@@ -131,20 +133,57 @@ def test_every_backend_of_a_service_must_be_heard_from_once(answers, heard):
     assert [probe.poll(), probe.poll()] == [heard, heard]
 
 
-def test_an_api_is_asked_until_it_lists_its_versions():
-    statuses = [503, 500, 404, 300]
-
+@contextmanager
+def serving(statuses, tls=None):
     class Api(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_error(statuses.pop(0))
 
     with http.server.HTTPServer(("127.0.0.1", 0), Api) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        config = SimpleNamespace(api_url=f"http://127.0.0.1:{server.server_port}/", api_ca=None)
+        yield server.server_port
+        server.shutdown()
+
+
+def test_an_api_is_asked_until_it_lists_its_versions():
+    statuses = [503, 500, 404, 300]
+    with serving(statuses) as port:
+        config = SimpleNamespace(api_url=f"http://127.0.0.1:{port}/", api_ca=None)
         probe = proof.Probe(None, config, {"kind": "api", "row_hosts": []})
         until(lambda: probe.poll() == "working")
         assert statuses == []
         statuses.append(200)
         assert proof.api_answers(config)
-        server.shutdown()
     assert not proof.api_answers(config)
+
+
+def test_a_slow_api_keeps_no_other_service_waiting(monkeypatch):
+    may_answer = threading.Event()
+    monkeypatch.setattr(proof, "api_answers", lambda _config: may_answer.wait(5) or True)
+    probe = proof.Probe(None, None, {"kind": "api", "row_hosts": []})
+    assert [probe.poll(), probe.poll()] == [None, None]
+    may_answer.set()
+    until(lambda: probe.poll() == "working")
+
+
+def test_an_api_with_a_private_certificate_is_trusted_only_with_its_ca(tmp_path):
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    subject = ["-subj", "/CN=api", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run(
+        ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", *subject, "-keyout", key, "-out", certificate],
+        check=True,
+    )
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    with serving([300], context) as port:
+        url = f"https://127.0.0.1:{port}/"
+        answers = [proof.api_answers(SimpleNamespace(api_url=url, api_ca=ca)) for ca in (None, certificate.read_text())]
+    assert answers == [False, True]
+
+
+def test_a_service_is_silent_if_any_of_its_backends_is():
+    orders = [{"kind": "volume", "row_hosts": ["a", "b"]}, {"kind": "backup", "row_hosts": ["a"]}]
+    helper = SimpleNamespace(answer=lambda asked: [host == "a" for _kind, host in asked])
+    assert proof.silent(helper, orders) == orders[:1]
