@@ -93,6 +93,14 @@ def test_a_busy_service_is_left_running_and_uncordoned(host, deferrable, outcome
     assert [job["id"] for job in result["events"]["backup"]["jobs"]] == ["j1"]
 
 
+def test_nothing_has_changed_where_every_service_was_left(host):
+    for kind in ("volume", "backup"):
+        host.add(kind, order={"deferrable": kind == "volume"})
+        host.job(kind, 0)
+    result = host.roll()
+    assert (outcomes(result), result["changed"]) == ({"volume": "deferred", "backup": "busy"}, False)
+
+
 @pytest.mark.parametrize(("given_up", "override"), [("j1", "volume=10"), ("another", None)])
 def test_only_a_job_that_was_given_up_is_not_awaited(host, given_up, override):
     host.add("volume")
