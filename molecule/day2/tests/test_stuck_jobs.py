@@ -136,13 +136,13 @@ def test_the_healthy_jobs_end_with_the_right_bytes(wreck, cloud):
     assert checksum(cloud.restore(backups["healthy_backup"])) == checksum(volumes["healthy_backup"])
 
 
-def test_a_backup_that_a_reset_moved_to_another_host_still_serves_as_a_parent(wreck, cloud):
+def test_the_word_about_a_host_is_refused_once_it_is_back(wreck):
+    wreck.bring_the_host_back()
+    assert "reads up" in repair(wreck, abandon_hosts=[LOST_HOST], fails=True)["msg"]
+
+
+def test_a_backup_that_another_host_reset_still_serves_as_a_parent(wreck, cloud):
     volume_id = wreck.volumes["source_of_new"]
     write_random(volume_id, 1)
     wreck.shorten("source_of_new")
     assert checksum(cloud.restore(cloud.create_backup(volume_id, incremental=True))) == checksum(volume_id)
-
-
-def test_the_word_about_a_host_is_refused_once_it_is_back(wreck):
-    wreck.bring_the_host_back()
-    assert "reads up" in repair(wreck, abandon_hosts=[LOST_HOST], fails=True)["msg"]

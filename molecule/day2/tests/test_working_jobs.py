@@ -7,7 +7,7 @@ import pytest
 
 from day2.stall import stalled_backup
 from day2.tools import module, openstack, service_state, wait_until
-from support import checksum, write_random
+from support import checksum, on_host, write_random
 from support.rollout import Playbook
 
 SERVICE_DOWN_TIME = 60
@@ -71,15 +71,18 @@ def test_a_backup_requested_in_upper_case_keeps_its_volume(cloud):
 @pytest.mark.parametrize("word", ["abandon", "force"])
 def test_a_mistaken_word_frees_the_volume_and_the_addon_fails_the_backup(cloud, addon, backup_status, word):
     volume_id = cloud.create_volume()
-    with stalled_backup(cloud, volume_id) as (backup_id, _host):
+    with stalled_backup(cloud, volume_id) as (backup_id, host):
         if word == "abandon":
             repair(volume_id, abandon=[backup_id])
         else:
             module("backup_status", volumes=[volume_id], state="absent", force=True)
         assert backup_status(volume_id) is None
         write_random(volume_id, 32)
+        began = time.time() - 1
     if addon:
-        wait_until(lambda: cloud.backup(backup_id)["fail_reason"], "the job records its failure")
+        # The reset has made it `error` already, so only the service can say that the job has come to its end.
+        log = f"journalctl --unit cinder-backup --since @{began:.0f}"
+        wait_until(lambda: "InvalidBackup" in on_host(host, log), "the job fails")
         assert cloud.backup(backup_id)["status"] == "error"
     else:
         # The limit that the manual gives for stock Cinder.
