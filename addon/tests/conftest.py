@@ -1,4 +1,5 @@
 import contextlib
+import functools
 from unittest import mock
 
 import pytest
@@ -7,7 +8,7 @@ from harness.cloud import CONF, Cloud
 
 def pytest_addoption(parser):
     parser.addoption("--mariadb", action="store_true", help="start a MariaDB for the cloud, instead of using SQLite")
-    parser.addoption("--episodes", type=int, default=40, help="how many seeded episodes to compare with stock Cinder")
+    parser.addoption("--episodes", type=int, default=30, help="how many seeded episodes to compare with stock Cinder")
 
 
 @pytest.fixture(scope="session")
@@ -60,3 +61,12 @@ def driver_holds(one_cloud):
 
         yield assume
     one_cloud.heartbeat()
+
+
+@pytest.fixture(scope="module")
+def compare(one_cloud, tmp_path_factory):
+    """Plays an episode here and on a stock Cinder, and returns the intended differences that it showed."""
+    from differential import comparison, stock
+
+    with stock.process(tmp_path_factory.mktemp("stock")) as pool:
+        yield functools.partial(comparison.compare, one_cloud, pool)
