@@ -101,8 +101,9 @@ def backup_update(stock: Stock, context: Any, backup_id: str, values: Any) -> An
 
 def reset_status(stock: Stock, self: Any, context: Any, backup_id: str, *args: Any, **kwargs: Any) -> Any:
     """Cinder records whichever service does the reset as the backup's host. Its job and its data have not moved."""
-    host = self.get(context, backup_id).host
+    before = self.get(context, backup_id)
     result = stock(self, context, backup_id, *args, **kwargs)
-    if host:
-        self.db.backup_update(context, backup_id, {"host": host})
+    # One that was never begun has neither, and can be force-deleted only once it has left a lost host.
+    if before.service:
+        self.db.backup_update(context, backup_id, {"host": before.host})
     return result

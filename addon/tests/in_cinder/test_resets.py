@@ -94,6 +94,13 @@ def test_a_reset_backup_stays_with_its_host_whose_restart_frees_the_volume(cloud
     assert cloud.state(volume) == ("available", "error_backing-up")
 
 
+def test_a_backup_that_was_never_begun_leaves_a_lost_host_when_it_is_reset(cloud):
+    backup = cloud.try_backup(cloud.volume()).json["backup"]["id"]
+    cloud.sql("UPDATE backups SET host = 'lost'")
+    reset_backup(cloud, backup)
+    assert cloud.sql("SELECT host FROM backups WHERE NOT deleted") == [("one",)]
+
+
 def test_a_restore_whose_volume_was_taken_away_does_not_leave_it_available(either_cloud):
     cloud = either_cloud
     volume = cloud.volume()
