@@ -10,7 +10,7 @@ CINDERS ?= .venv
 cinders = $(ADDON_RELEASES:%=$(CINDERS)/cinder-%)
 
 .PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-mariadb addon-qemu
-.PHONY: fingerprints check-fingerprints
+.PHONY: audit audit-record audit-show fingerprints check-fingerprints
 .PRECIOUS: $(call addon_venv,%)
 
 addon-check: setup
@@ -18,8 +18,10 @@ addon-check: setup
 
 addon-test: setup addon-qemu
 	$(MAKE) --jobs=2 --output-sync $(ADDON_QUICK_RELEASES:%=addon-test-on-%)
+	$(MAKE) audit ADDON_RELEASES="$(ADDON_QUICK_RELEASES)"
 
-addon-test-all: addon-check check-fingerprints $(ADDON_RELEASES:%=addon-test-on-%) addon-test-mariadb addon-test-cinder
+addon-test-all: addon-check audit check-fingerprints $(ADDON_RELEASES:%=addon-test-on-%)
+addon-test-all: addon-test-mariadb addon-test-cinder
 
 addon-test-on-%: $(call addon_venv,%) addon-qemu
 	cd addon && $(call addon_python,$*) -m pytest -q tests/in_cinder
@@ -31,6 +33,16 @@ addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb addo
 
 addon-test-cinder: $(call addon_venv,$(ADDON_SUITE_RELEASE))
 	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m cinder_suite
+
+audit: setup $(cinders:%=%/.ready)
+	PYTHONPATH=tools python -m driver_audit check $(cinders)
+
+audit-show: setup $(cinders:%=%/.ready)
+	@PYTHONPATH=tools python -m driver_audit show $(DRIVER) $(cinders)
+
+audit-record: setup $(cinders:%=%/.ready)
+	PYTHONPATH=tools python -m driver_audit record $(cinders)
+	$(MAKE) fingerprints
 
 fingerprints: setup $(cinders:%=%/.ready)
 	python tools/fingerprints.py $(cinders)

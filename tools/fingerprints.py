@@ -12,6 +12,8 @@ from pathlib import Path
 
 import tree
 from cinder_backup_status import fit
+from driver_audit.survey import site_packages
+from driver_audit.verdicts import Record
 
 FILE = tree.ROOT / "addon/cinder_backup_status/tested.py"
 HEADER = '''"""The fingerprints of each definition in the tested releases of Cinder. `make fingerprints` writes this."""
@@ -30,10 +32,6 @@ def hooked(environment: Path) -> list[str]:
     return subprocess.check_output(command, cwd=tree.ROOT / "addon", text=True).split()
 
 
-def site_packages(environment: Path) -> Path:
-    return next(environment.glob("lib/python*/site-packages"))
-
-
 def measure(environments: list[Path]) -> dict[str, set[str]]:
     with ThreadPoolExecutor() as pool:
         names = sorted(set(itertools.chain.from_iterable(pool.map(hooked, environments))))
@@ -45,9 +43,16 @@ def measure(environments: list[Path]) -> dict[str, set[str]]:
     return found
 
 
+def audited() -> dict[str, set[str]]:
+    """From the audit's record, so that only a new verdict makes changed driver code pass."""
+    return {name: set(words.split()) for name, words in Record.load().relied_on.items()}
+
+
 def render(fingerprints: dict[str, set[str]]) -> str:
     lines = []
-    for module, names in itertools.groupby(sorted(fingerprints), lambda name: name.partition(":")[0]):
+    for module, names in itertools.groupby(
+        sorted(fingerprints, key=lambda name: name.split(":")), lambda name: name.partition(":")[0]
+    ):
         entries = [f'        "{name.partition(":")[2]}": "{" ".join(sorted(fingerprints[name]))}",' for name in names]
         lines += [f'    "{module}": {{', *entries, "    },"]
     return HEADER + "\n".join([*lines, "}\n"])
@@ -58,7 +63,7 @@ def main() -> None:
     parser.add_argument("environments", nargs="+", type=Path, help="a virtual environment for each tested release")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the file is stale")
     arguments = parser.parse_args()
-    text = render(measure([each.absolute() for each in arguments.environments]))
+    text = render({**measure([each.absolute() for each in arguments.environments]), **audited()})
     if not arguments.check:
         FILE.write_text(text)
     elif text != FILE.read_text():

@@ -68,7 +68,7 @@ def fingerprint_in(site_packages: Path, name: str) -> str:
     found: list[ast.stmt] = []
     body = _statements(site_packages, module)
     for part in path.split("."):
-        found = [statement for statement in body if part in _defines(statement)]
+        found = [statement for statement in body if part in defines(statement)]
         body = [inner for each in found if isinstance(each, ast.ClassDef) for inner in each.body]
     return fingerprint(found)
 
@@ -107,7 +107,7 @@ def _statements(site_packages: Path, module: str) -> list[ast.stmt]:
         return []
 
 
-def _defines(statement: ast.stmt) -> list[str]:
+def defines(statement: ast.stmt) -> list[str]:
     if isinstance(statement, (ast.FunctionDef, ast.ClassDef)):
         return [statement.name]
     if isinstance(statement, ast.AnnAssign):
