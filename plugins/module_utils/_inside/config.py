@@ -12,7 +12,7 @@ from .._common import Json, RolloutError, binary
 DEFAULT_DIRECTORY = Path("/etc/cinder/cinder.conf.d")
 
 
-def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) -> cfg.ConfigOpts:
+def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None, use_env: bool = True) -> cfg.ConfigOpts:
     conf = cfg.ConfigOpts() if conf is None else conf
     conf.register_opts(
         [
@@ -28,7 +28,7 @@ def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None) 
     )
     conf.register_opt(cfg.StrOpt("connection", secret=True), group="database")
     try:
-        conf(config_args, project="cinder", prog=binary(kind))
+        conf(config_args, project="cinder", prog=binary(kind), use_env=use_env)
     except cfg.Error as error:
         raise RolloutError(
             f"Cannot read Cinder's configuration: {error}. Fix it, or set rollout_config_args."
@@ -57,7 +57,8 @@ def describe(
 
 def log_file(kind: str, config_args: list[str]) -> str | None:
     """Where oslo.log writes, if to a file."""
-    conf = load(kind, config_args)
+    # In a container, the helper's own environment turns its log file off.
+    conf = load(kind, config_args, use_env=False)
     if conf.log_file or conf.log_dir:
         return str(Path(conf.log_dir or "/", conf.log_file or f"{binary(kind)}.log"))
     return None

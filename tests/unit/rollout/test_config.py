@@ -28,3 +28,18 @@ def test_another_directory_replaces_it_and_the_environment_counts(directory, tmp
     found = config.describe("volume", flags, environment, str(directory / "90.conf"), OPTIONS)
     assert not found["reads_drop_in"]
     assert [one["values"] for one in found["site_options"]] == [["set"]]
+
+
+@pytest.mark.parametrize(
+    ("options", "file"),
+    [
+        ("", None),
+        ("log_dir = /var/log/kolla/cinder", "/var/log/kolla/cinder/cinder-backup.log"),
+        ("log_dir = /logs\nlog_file = own.log", "/logs/own.log"),
+        ("log_dir = /logs\nlog_file = /elsewhere/own.log", "/elsewhere/own.log"),
+    ],
+)
+def test_the_log_file_is_the_services_and_not_the_helpers(directory, monkeypatch, options, file):
+    monkeypatch.setenv("OS_DEFAULT__LOG_FILE", "/dev/null")
+    (directory / "site.conf").write_text(f"[DEFAULT]\n{options}\n")
+    assert config.log_file("backup", []) == file
