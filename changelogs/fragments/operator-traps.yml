@@ -2,8 +2,8 @@
 breaking_changes:
   - >-
     An empty ``rollout_hold``, any other empty switch, and an empty ``rollout_addon_state`` are refused, where they meant
-    the default. So are an ``-e`` that is not ``name=value``, such as ``-e "rollout_hold: true"``, and a tag that the
-    playbook lacks. To upgrade: give the variable a value or remove it, and correct the option.
+    the default. So are an ``-e`` that is not ``name=value``, such as ``-e "rollout_hold: true"``, a ``--tags`` that the
+    playbook lacks, and a misspelt ``--skip-tags``. To upgrade: give the variable a value or remove it, and correct the option.
   - >-
     The status playbook fails while a service is down. To upgrade: expect that from monitoring, also for the seconds of
     a restart.

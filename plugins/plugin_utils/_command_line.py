@@ -87,7 +87,8 @@ def check_tags(known: Collection[str]) -> None:
         for tag in set(context.CLIARGS.get(flag, ())).difference(known, ANSIBLES_TAGS, their_words):
             close = difflib.get_close_matches(tag.lower(), known, n=1, cutoff=0.65)
             # A playbook that imports ours may have tags of its own, in files that are not seen here.
-            if close or not theirs:
+            # Tools such as Molecule skip tags of their own in every playbook that they run.
+            if close or (flag == "tags" and not theirs):
                 raise RolloutError(
                     f"--{flag.replace('_', '-')} names {tag!r}, which is not a tag of this playbook. "
                     + (f"Did you mean {close[0]}? " if close else "")

@@ -63,6 +63,10 @@ def test_a_playbook_that_imports_ours_keeps_its_own_tags(cloud):
     assert "Goal: Cinder 25.1.0 to 26" in cloud.run("site.yml --tags cinder --check").output
 
 
+def test_a_tool_may_skip_tags_of_its_own(cloud):
+    assert cloud.run(f"{UPGRADE} --check --skip-tags molecule-notest,notest").report["outcome"] == "checked"
+
+
 def test_an_api_that_fails_every_request_stops_the_run_with_the_way_back_open(cloud):
     cloud.new_api_fails = True
     for options in ("-e rollout_hold=true", "--tags unpin"):
