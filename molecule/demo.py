@@ -15,7 +15,7 @@ from support.hosts import CHECKOUT, TOOLS
 
 MEGABYTES = 48
 LOG = paths.ACCESS / "upgrade.log"
-PROGRESS = re.compile(r"TASK \[.*: (?:Begin the step (\w+)|Drain, restart and prove (.*))\]")
+PROGRESS = re.compile(r"TASK \[.*? : (?:Begin the step (\w+)|Drain, restart and prove (.*))\]")
 BEGAN = time.monotonic()
 
 

@@ -2,47 +2,18 @@
 - name: Roll an unfinished upgrade back
   hosts: "{{ groups | default({}) | rollout.cinder._play_hosts(hostvars.localhost | default({})) }}"
   gather_facts: false
-  become: true
   # Whatever ansible.cfg says: a wave needs every host to take each task before any takes the next.
   strategy: ansible.builtin.linear
-  any_errors_fatal: true
-  vars:
-    _rollout_playbook: rollback
   tasks:
-    - name: Take the steps
-      block:
-        - name: Check the command line
-          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: command_line}
-          vars:
-            _rollout_tags: [preflight, rolling_restart, unpin, online_migration, schema_contract, verify, report]
-          tags: [always]
-        - name: Check and plan
-          ansible.builtin.import_role: {name: rollout.cinder.preflight, tasks_from: work}
-          tags: [preflight]
-        - name: Restart in waves
-          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
-          vars: {_rollout_step: rolling_restart}
-          tags: [rolling_restart]
-        - name: Unpin
-          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
-          vars: {_rollout_step: unpin}
-          tags: [unpin]
-        - name: Migrate the data
-          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
-          vars: {_rollout_step: online_migration}
-          tags: [online_migration]
-        - name: Contract the schema
-          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
-          vars: {_rollout_step: schema_contract}
-          tags: [schema_contract]
-        - name: Verify
-          ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: step}
-          vars: {_rollout_step: verify}
-          tags: [verify]
-      rescue:
-        - name: Keep the error for the report
-          ansible.builtin.import_role: {name: rollout.cinder.report, tasks_from: error}
-          tags: [always]
-    - name: Report
-      ansible.builtin.import_role: {name: rollout.cinder.report}
-      tags: [always, report]
+    # The tags are here for --list-tags. The next task reads them, and loads only the steps that have work.
+    - name: Take only the steps that the tags name
+      ansible.builtin.debug:
+        msg: "{{ ansible_run_tags | join(', ') }}"
+      run_once: true
+      tags: [never, preflight, rolling_restart, unpin, online_migration, schema_contract, verify, report]
+
+    - name: Survey, plan, take the steps and report
+      ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: run}
+      vars:
+        _rollout_request: {playbook: rollback}
+      tags: [always]

@@ -19,17 +19,19 @@ from tree import Json
 Names = Iterator[tuple[str, Json]]
 # The files that fill each of report.json's lists.
 WRITERS = {
-    "checks": ["plugin_utils/_checks", "plugin_utils/_finding"],
-    "steps": ["plugin_utils/_report"],
-    "next": ["plugin_utils/_report"],
-    "timeline": ["plugin_utils/_report", "module_utils/_host/restart", "module_utils/_host/drain"],
+    "checks": ["plugin_utils/_checks/every_check"],
+    "steps": ["plugin_utils/_report/summary"],
+    "next": ["plugin_utils/_report/next_commands"],
+    "timeline": ["plugin_utils/_report/restarts", "module_utils/_host/restart/*"],
 }
 
 
 def collection(root: Path) -> Names:
     for path in root.glob("playbooks/*.yml"):
         yield f"playbook {path.stem}", {}
-        yield from ((f"playbook {path.stem} tag {tag}", {}) for tag in _tags(tree.load(path)) if tag != "always")
+        yield from (
+            (f"playbook {path.stem} tag {tag}", {}) for tag in _tags(tree.load(path)) if tag not in ("always", "never")
+        )
     yield from ((f"role {path.name}", {}) for path in root.glob("roles/[!_]*"))
     for role, spec in tree.variables(root).items():
         yield from _options(f"role {role} variable ", spec["options"])
@@ -44,11 +46,11 @@ def collection(root: Path) -> Names:
 
 
 def reports(root: Path) -> Names:
-    planner = root / "plugins/plugin_utils"
-    for name in ("report", "status"):
-        answer = tree.definition(planner / f"_{name}.py", "build").body[-1].value
+    writers = root / "plugins/plugin_utils/_report"
+    for name, file in (("report", "summary.py"), ("status", "status.py")):
+        answer = tree.definition(writers / file, "build").body[-1].value
         yield from ((f"{name}.json key {key.value}", {}) for key in answer.keys)
-    yield "report.json key outcome", {"choices": list(tree.constant(planner / "_report.py", "HEADLINES"))}
+    yield "report.json key outcome", {"choices": list(tree.constant(writers / "summary.py", "HEADLINES"))}
     # The keys inside a list are public where the manual names them.
     for key, inner in documented_report(root).items():
         written = _keys(*(tree.syntax(path) for pattern in WRITERS[key] for path in root.glob(f"plugins/{pattern}.py")))

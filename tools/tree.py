@@ -35,7 +35,7 @@ def definition(path: Path, name: str) -> Any:
 
 
 def supported(root: Path) -> dict[int, tuple[str, str]]:
-    return constant(root / "plugins/plugin_utils/_releases.py", "SUPPORTED")
+    return constant(root / "plugins/plugin_utils/_input/releases.py", "SUPPORTED")
 
 
 def variables(root: Path) -> dict[str, Json]:

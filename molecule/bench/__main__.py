@@ -46,10 +46,20 @@ def main() -> None:
     measure = commands.add_parser("run", help="measure, in place of any running lab")
     measure.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     measure.add_argument("--repeats", type=positive, default=3)
+    compare = commands.add_parser("against", help="time the working tree's window against a git revision's")
+    compare.add_argument("revision")
+    compare.add_argument("--repeats", type=positive, default=2)
     commands.add_parser("page", help="write the table and the chart of docs/speed.md")
     arguments = parser.parse_args()
     if arguments.command == "page":
         page.write(results.load(list(PARTS)))
+        return
+    if arguments.command == "against":
+        try:
+            for figure in window.against(arguments.revision, arguments.repeats):
+                say(" | ".join(page.cells(figure)))
+        finally:
+            labs.down()
         return
     failed = [name for name in PARTS if name in arguments.parts and not measure_part(name, arguments.repeats)]
     labs.down()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +14,8 @@ from bench.results import CORES, Figure, fewer, timed
 from lab import cgroups, services, topology
 from lab.options import Options
 from support import observe, on_host
-from support.rollout import Playbook, upgrade
+from support.hosts import CHECKOUT
+from support.rollout import Playbook, checkout_of, upgrade
 
 HOPS = ((25, 26), (28, 29))
 TICKS = os.sysconf("SC_CLK_TCK")
@@ -33,6 +35,22 @@ def measure(repeats: int) -> Iterator[Figure]:
         yield Figure("The floor: one start of each service, over the cores", "s", taken["floor"])
         for name in ("`--check`", "`status`", "A rerun"):
             yield Figure(f"{name}, {hop}", "s", taken[name], serial, "serial window", faster=10)
+
+
+def against(revision: str, repeats: int) -> Iterator[Figure]:
+    """The working tree's window against a git revision's, each time on a new lab."""
+    with tempfile.TemporaryDirectory() as directory:
+        earlier = checkout_of(revision, Path(directory))
+        for source, target in HOPS:
+            taken: dict[Path, list[float]] = {CHECKOUT: [], earlier: []}
+            for repeat in range(repeats):
+                # In turns, so that a machine that slows down meanwhile favours neither.
+                for collection in (earlier, CHECKOUT)[:: -1 if repeat % 2 else 1]:
+                    labs.up(source, target)
+                    upgrade("--tags", "stage", expect="partial", collection=collection)
+                    taken[collection].append(timed(upgrade, collection=collection)[0])
+                    labs.check_upgraded()
+            yield Figure(f"The window, {source} to {target}", "s", taken[CHECKOUT], taken[earlier], revision, cost=1)
 
 
 def _serial(source: int, target: int, taken: Samples, *, with_floor: bool) -> None:

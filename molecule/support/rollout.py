@@ -20,6 +20,20 @@ from support.hosts import CHECKOUT, TOOLS
 PATIENCE_SECONDS = 900
 
 
+def skipped_tasks(output: str) -> list[str]:
+    """The headings under which no host did anything."""
+    tasks = re.findall(r"(?s)TASK \[([^\n]*)\] \*+\n(.*?)(?=\nTASK |\nPLAY )", output)
+    assert tasks, output
+    return [name for name, lines in tasks if not re.search(r"(?m)^(ok|changed|included|fatal):", lines)]
+
+
+def checkout_of(revision: str, directory: Path) -> Path:
+    """The collection as it was at a git revision, to be given as `collection`."""
+    archive = subprocess.check_output(["git", "archive", revision], cwd=CHECKOUT)
+    subprocess.run(["tar", "--extract"], input=archive, cwd=directory, check=True)
+    return directory
+
+
 @dataclass(frozen=True)
 class Result:
     code: int
@@ -34,11 +48,17 @@ class Result:
     def changed(self) -> int:
         return sum(map(int, re.findall(r" changed=(\d+)", self.output)))
 
+    @property
+    def skipped_tasks(self) -> list[str]:
+        return skipped_tasks(self.output)
+
 
 class Playbook:
     """One run, in the background, from a new directory. Keywords are `rollout_*` variables without the prefix."""
 
-    def __init__(self, name: str = "upgrade", *options: str, collection: Path = CHECKOUT, **variables: object) -> None:
+    def __init__(
+        self, name: str | Path = "upgrade", *options: str, collection: Path = CHECKOUT, **variables: object
+    ) -> None:
         self._directory = Path(tempfile.mkdtemp(prefix="rollout-run-"))
         self._log = self._directory / "output.txt"
         environment = {key: value for key, value in os.environ.items() if not key.startswith("ANSIBLE_")}
@@ -46,7 +66,8 @@ class Playbook:
         environment["ANSIBLE_LOG_PATH"] = str(self._directory / "timed.log")  # shows where a slow run spent its time
         inventory = [] if "-i" in options else ["-i", str(paths.ACCESS / "inventory.yml")]
         extra = [word for key, value in variables.items() for word in ("-e", f"rollout_{key}={value}")]
-        argv = [str(TOOLS / "ansible-playbook"), f"rollout.cinder.{name}", *inventory, *options, *extra]
+        playbook = str(name) if isinstance(name, Path) else f"rollout.cinder.{name}"
+        argv = [str(TOOLS / "ansible-playbook"), playbook, *inventory, *options, *extra]
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 argv, cwd=self._directory, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log

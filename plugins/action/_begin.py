@@ -1,82 +1,76 @@
-"""Read the variables and the inventory, once a run. Everything later reads `_rollout_context`."""
+"""Begin a run: check the command line, the play and the inventory, and find the steps that were asked for.
+
+It takes either a `playbook`'s name or a step `role`'s. `earlier` is the course of the play's last role.
+"""
 
 from __future__ import annotations
 
 import os
 import time
-from typing import Any
 
 from ..module_utils import _controller
-from ..module_utils._common import KINDS, Json, RolloutError, some
-from ..plugin_utils import _command_line, _releases, _role_files, _settings, _typed
-from ..plugin_utils._door import Door, plain
+from ..module_utils._errors import RolloutError
+from ..module_utils._names import KINDS
+from ..plugin_utils._action import RolloutAction, plain
+from ..plugin_utils._input import command_line, role_files, settings, spelling, tags
+from ..plugin_utils._plan import course
+from ..plugin_utils._records import Course, Start
 
 
-class ActionModule(Door):
-    def act(self, variables: Json, **args: Any) -> Json:
-        _command_line.check_extra_variables()
-        self._check_play(variables)
-        groups, in_play = plain(variables["groups"]), list(variables["ansible_play_hosts_all"])
-        options = _role_files.options()
-        raw = self._variables_by_host(variables, in_play)
-        _typed.check_names({name for own in raw.values() for name in own}, _role_files.every_option())
-        settings = {host: _settings.normalise(raw[host], options) for host in in_play}
-        _settings.check_groups(groups, raw[in_play[0]])
-        fleet = {kind: dict.fromkeys(hosts) for kind, hosts in _settings.fleet(groups, raw[in_play[0]]).items()}
-        cinder_hosts = [host for host in in_play if any(host in fleet[kind] for kind in KINDS)]
-        if in_play[:1] != cinder_hosts[:1]:
-            raise RolloutError(
-                "The play must begin with a Cinder host. Drop --limit, and set the rollout_*_group variables for `all`."
-            )
-        _settings.check_agreement({host: settings[host] for host in cinder_hosts})
-        catalogue = _role_files.catalogue()
-        release = settings[in_play[0]]["release"]
-        rollout = {
-            "settings": settings,
-            # Until _lay_out has used them.
-            "given": raw,
-            "kinds": {host: [kind for kind in KINDS if host in fleet[kind]] for host in cinder_hosts},
-            "signs": {host: catalogue.signs(settings[host]) for host in cinder_hosts},
-            "cinder_hosts": cinder_hosts,
-            "balancer_hosts": [host for host in fleet["haproxy"] if host in settings],
-            "release": release and _releases.describe(release),
-            # Action plugins run in a child of ansible-playbook.
-            "lease": _controller.new_run(args["playbook"], os.getppid()),
-            "run": {
-                "build": _controller.addon_build(),
-                "drop_in_options": _controller.drop_in_options(),
-                "began": time.time(),
-                "check_mode": variables["ansible_check_mode"],
-                "tags": list(variables["ansible_run_tags"]),
-                "forks": variables["ansible_forks"],
-                "left_out": sorted({host for hosts in fleet.values() for host in hosts} - set(in_play)),
-            },
+class ActionModule(RolloutAction):
+    def act(self, earlier: Course | None, playbook: str = "upgrade", role: str | None = None) -> Course:
+        command_line.check_extra_variables()
+        self._check_strategy()
+        steps, named = ([role], [role]) if role else self._chosen_by_tags(playbook)
+        given, groups = self.operators_variables(), plain(self.variables["groups"])
+        # What is wrong for every host is said once, here.
+        if steps:
+            spelling.check_names(given, role_files.every_option())
+            settings.normalise(given, role_files.options())
+            settings.check_groups(groups, given)
+        members = {kind: dict.fromkeys(hosts) for kind, hosts in settings.fleet(groups, given).items()}
+        in_play = set(self.variables["ansible_play_hosts_all"])
+        # In the groups' order, not the play's, so that the same host always works on the database.
+        kinds = {
+            host: [own for own in KINDS if host in members[own]]
+            for kind in KINDS
+            for host in members[kind]
+            if host in in_play
         }
-        return {"context": rollout}
-
-    def _check_play(self, variables: Json) -> None:
-        """A wave is safe only if every host takes each task before any takes the next."""
-        play = self._task.get_play()
-        if play.strategy.rpartition(".")[2] not in ("linear", "debug"):
+        if not kinds and steps:
             raise RolloutError(
-                f"The play's strategy is {play.strategy}, and the rollout needs Ansible's own. "
+                "The play holds no Cinder host. Drop --limit, and set the rollout_*_group variables for `all`."
+            )
+        start: Start = {
+            # Action plugins run in a child of ansible-playbook.
+            "run": _controller.new_run(playbook, os.getppid()),
+            "began": time.time(),
+            "is_role": bool(role),
+            "dry_run": bool(self._task.check_mode),
+            "steps": steps,
+            "named_steps": named,
+            "forks": self.variables["ansible_forks"],
+            "build": _controller.addon_build(),
+            "drop_in_options": _controller.drop_in_options(),
+            "kinds": kinds,
+            "balancers": [host for host in members["haproxy"] if host in in_play],
+            "left_out": sorted({host for hosts in members.values() for host in hosts} - in_play),
+        }
+        return course.begin(start, earlier)
+
+    def _check_strategy(self) -> None:
+        """A wave is safe only if every host takes each task before any takes the next."""
+        strategy = self._task.get_play().strategy
+        if strategy.rpartition(".")[2] not in ("linear", "debug"):
+            raise RolloutError(
+                f"The play's strategy is {strategy}, and the rollout needs Ansible's own. "
                 "Give the play `strategy: ansible.builtin.linear`."
             )
-        if absent := sorted(set(variables["ansible_play_hosts_all"]) - set(variables["ansible_play_batch"])):
-            raise RolloutError(
-                f"The play goes on without {some(absent)}, and the rollout needs every host at once. "
-                "Remove `serial` from the play, or fix what failed there."
-            )
 
-    def _variables_by_host(self, variables: Json, hosts: list[str]) -> Json:
-        def own(host: str) -> Json:
-            known = variables["hostvars"][host]
-            return {name: plain(known[name]) for name in known if _typed.looks_ours(name)}
-
-        # Variables of the play or of a role are not in hostvars, and apply to every host.
-        first = own(hosts[0])
-        visible = {
-            name: plain(self._templar.template(value)) for name, value in variables.items() if _typed.looks_ours(name)
-        }
-        shared = {name: value for name, value in visible.items() if name not in first or first[name] != value}
-        return {host: {**own(host), **shared} for host in hosts}
+    def _chosen_by_tags(self, playbook: str) -> tuple[list[str], list[str]]:
+        command_line.check_tags(tags.TAGS[playbook])
+        if playbook == "status":
+            return ["preflight"], []
+        only, skipped = plain(self.variables["ansible_run_tags"]), plain(self.variables["ansible_skip_tags"])
+        steps = tags.chosen(playbook, set(self._task.tags) - {"always"}, only, skipped)
+        return steps, [step for step in steps if step in only]

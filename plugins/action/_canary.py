@@ -1,22 +1,24 @@
-"""Create and delete a canary volume."""
+"""Create and delete a canary volume through the API, then record any `progress`."""
 
 from __future__ import annotations
 
-from typing import Any
-
 from ..module_utils import _canary
-from ..module_utils._api.connection import connect
 from ..module_utils._api.errors import CloudError
-from ..module_utils._common import Json, RolloutError
-from ..plugin_utils._door import Door, connection_options
+from ..module_utils._errors import RolloutError
+from ..module_utils._records import Marks, Result
+from ..plugin_utils import _api
+from ..plugin_utils._host_action import HostAction
+from ..plugin_utils._records import HostContext
 
 
-class ActionModule(Door):
-    def act(self, variables: Json, **args: Any) -> Json:
-        settings = args["settings"]
+class ActionModule(HostAction):
+    def act(self, host: HostContext, expect_addon: bool, progress: Marks) -> Result:
+        first, settings = self.reach(host), host["settings"]
         try:
-            api = connect(connection_options(settings))
-            _canary.fly(api, settings["canary_volume_type"], args["expect_addon"], settings["start_timeout"])
+            api = _api.log_in(settings)
+            _canary.create_and_delete(api, settings["canary_volume_type"], expect_addon, settings["start_timeout"])
         except CloudError as error:
             raise RolloutError(f"The canary volume failed. {error}") from None
-        return {"changed": False}
+        if progress:
+            first.record(progress)
+        return first.result

@@ -1,18 +1,14 @@
-"""Refuse a misspelt variable or tag, which would otherwise be ignored in favour of the default."""
+"""Refuse a misspelt variable, which would otherwise be ignored in favour of the default."""
 
 from __future__ import annotations
 
-from typing import Any
-
-from ..module_utils._common import Json
-from ..plugin_utils import _command_line, _role_files, _typed
-from ..plugin_utils._door import Door
+from ..module_utils._records import Result
+from ..plugin_utils._action import RolloutAction
+from ..plugin_utils._input import command_line, role_files, spelling
 
 
-class ActionModule(Door):
-    def act(self, variables: Json, **args: Any) -> Json:
-        _command_line.check_extra_variables()
-        _typed.check_names(variables, _role_files.every_option())
-        if "tags" in args:
-            _command_line.check_tags(args["tags"])
+class ActionModule(RolloutAction):
+    def act(self) -> Result:
+        command_line.check_extra_variables()
+        spelling.check_names(self.variables, role_files.every_option())
         return {}

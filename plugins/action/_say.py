@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ..module_utils._common import Json
-from ..plugin_utils._door import Door
+from ..module_utils._records import Result
+from ..plugin_utils._action import RolloutAction
 
 
-class ActionModule(Door):
-    def act(self, variables: Json, **args: Any) -> Json:
-        self.say(args["lines"])
+class ActionModule(RolloutAction):
+    def act(self, lines: list[str]) -> Result:
+        self.say(lines)
         return {}

@@ -1,47 +1,51 @@
-"""Print the cloud's state, write it as JSON, and fail on drift or on anything that is down."""
+"""Print the cloud's state, write it as JSON, and fail on drift or on anything that is down.
+
+Monitoring reads the file, so it is replaced even after `errors` kept the run from seeing anything.
+"""
 
 from __future__ import annotations
 
 import time
-from typing import Any
+from typing import TypedDict
 
-from ..module_utils._common import Json, RolloutError
-from ..plugin_utils import _status
-from ..plugin_utils._cloud import Cloud
-from ..plugin_utils._door import Door, plain, report_directory, write_reports
+from ..module_utils._errors import RolloutError
+from ..module_utils._records import Kind, Result
+from ..plugin_utils._action import RolloutAction
+from ..plugin_utils._plan.cloud import Cloud, surveyed
+from ..plugin_utils._records import Fleet, Survey
+from ..plugin_utils._report import files, status
 
 
-class ActionModule(Door):
-    def act(self, variables: Json, **args: Any) -> Json:
-        now, repair = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), args["repair"] or {}
-        unseen: dict[str, list[str]]
-        if args["errors"]:
-            # Monitoring reads the file, so an older one must not outlive a run that saw nothing.
-            cloud, unseen, errors = Cloud({}, {}, _status.UNKNOWN_DATABASE, {}), {}, args["errors"]
-        else:
-            cloud, unseen, errors = _what_was_seen(plain(variables["_rollout_context"]), variables["hostvars"])
-        if repair and "findings" not in repair:
-            errors.append(f"Could not look for stuck jobs. {repair['msg']}")
-        status = _status.build(cloud, repair.get("findings"), now, unseen, errors)
-        directory = report_directory(args["directory"])
-        self.say([*_status.lines(status), f"JSON: {directory / 'status.json'}"])
-        write_reports(directory, {"status.json": status})
-        if problems := _status.problems(status):
+class Repair(TypedDict, total=False):
+    findings: list[status.RepairFinding]
+    msg: str
+
+
+class Seen(TypedDict):
+    kinds: dict[str, list[Kind]]
+    fleet: Fleet
+    surveys: dict[str, Survey]
+    repair: Repair
+
+
+class ActionModule(RolloutAction):
+    def act(self, seen: Seen | None, errors: list[str], directory: str) -> Result:
+        now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        nothing = Cloud({}, {}, status.UNKNOWN_DATABASE, {})
+        found = _of(seen, now) if seen else status.build(nothing, None, now, {}, list(dict.fromkeys(errors)))
+        into = files.directory(directory)
+        self.say([*status.lines(found), f"JSON: {into / 'status.json'}"])
+        files.write(into, {"status.json": found})
+        if problems := status.problems(found):
             raise RolloutError("\n".join(problems))
         return {}
 
 
-def _what_was_seen(context: Json, hostvars: Json) -> tuple[Cloud, dict[str, list[str]], list[str]]:
-    """The cloud, the kinds of service on each host that gave no survey, and why."""
-    errors = dict(context["lost"])
-    results = {host: plain(hostvars[host]["_rollout_survey"]) for host in context["settings"] if host not in errors}
-    errors.update({host: result["msg"] for host, result in results.items() if result.get("failed")})
-    seen = {host: result for host, result in results.items() if host not in errors}
-    cloud = Cloud(
-        settings=context["settings"],
-        hosts={host: result["survey"] for host, result in seen.items() if "survey" in result},
-        database=seen.get(context["cinder_hosts"][0], {}).get("database", _status.UNKNOWN_DATABASE),
-        balancers={host: result["balancer"] for host, result in seen.items() if "balancer" in result},
-    )
-    unseen = {host: kinds for host, kinds in context["kinds"].items() if host in errors}
-    return cloud, unseen, [text if text.startswith(host) else f"{host}: {text}" for host, text in errors.items()]
+def _of(seen: Seen, now: str) -> status.Status:
+    fleet, surveys, repair = seen["fleet"], seen["surveys"], seen["repair"]
+    cloud = surveyed(fleet, surveys, surveys[fleet["first"]].get("database") or status.UNKNOWN_DATABASE)
+    errors = [*fleet["lost"].values(), *(survey["error"] for survey in surveys.values() if "error" in survey)]
+    if "findings" not in repair:
+        errors.append(f"Could not look for stuck jobs. {repair['msg']}")
+    unseen = {host: kinds for host, kinds in seen["kinds"].items() if host not in cloud.hosts}
+    return status.build(cloud, repair.get("findings"), now, unseen, errors)

@@ -1,5 +1,5 @@
 ---
 DOCUMENTATION:
   name: _play_hosts
-  short_description: The hosts that a playbook runs on
+  short_description: The Cinder hosts and the load balancers
   description: [Private to the collection's roles. It may change in any release.]

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import time
+from typing import TypedDict
 
 from ._api.connection import VolumeApi
 from ._api.errors import NotFound
-from ._common import Json, RolloutError
+from ._errors import RolloutError
 
 NAME = "rollout-cinder-canary"
 METADATA = {"made_by": "rollout.cinder"}
 POLL_SECONDS = 0.1
 
 
-def fly(api: VolumeApi, volume_type: str | None, expect_addon: bool, timeout: int) -> None:
+class Volume(TypedDict):
+    status: str
+
+
+def create_and_delete(api: VolumeApi, volume_type: str | None, expect_addon: bool, timeout: int) -> None:
     request = {"name": NAME, "size": 1, "metadata": METADATA, "volume_type": volume_type}
     created = api.request("POST", "volumes", json={"volume": request})
-    canary = _settled(api, created.body["volume"]["id"], timeout)
+    canary = _at_rest(api, created.body["volume"]["id"], timeout)
     # A killed run may have left its own canary behind.
     for volume in api.request("GET", "volumes/detail", params={"name": NAME}).body["volumes"]:
         if volume["metadata"] == METADATA:
@@ -32,20 +37,20 @@ def fly(api: VolumeApi, volume_type: str | None, expect_addon: bool, timeout: in
 
 
 def _delete(api: VolumeApi, volume_id: str, timeout: int) -> None:
-    if _settled(api, volume_id, timeout):
+    if _at_rest(api, volume_id, timeout):
         api.request("DELETE", f"volumes/{volume_id}")
-    if left := _settled(api, volume_id, timeout):
+    if left := _at_rest(api, volume_id, timeout):
         raise RolloutError(
             f"The canary volume {volume_id} is {left['status']}. See cinder-volume's log, then delete it."
         )
 
 
-def _settled(api: VolumeApi, volume_id: str, timeout: int) -> Json | None:
+def _at_rest(api: VolumeApi, volume_id: str, timeout: int) -> Volume | None:
     """The volume once nothing is working on it, or None once it is gone."""
     deadline = time.monotonic() + timeout
     while True:
         try:
-            volume: Json = api.request("GET", f"volumes/{volume_id}").body["volume"]
+            volume: Volume = api.request("GET", f"volumes/{volume_id}").body["volume"]
         except NotFound:
             return None
         if volume["status"] not in ("creating", "deleting"):

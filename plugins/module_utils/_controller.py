@@ -13,7 +13,7 @@ import uuid
 from functools import cache
 from pathlib import Path
 
-from ._common import Json
+from ._records import Run
 
 COLLECTION = Path(__file__).parents[2]
 ADDON = COLLECTION / "addon/cinder_backup_status"
@@ -36,7 +36,7 @@ def drop_in_options() -> dict[str, list[str]]:
     return options
 
 
-def new_run(action: str, pid: int) -> Json:
+def new_run(action: str, pid: int) -> Run:
     return {
         "id": str(uuid.uuid4()),
         "action": action,
@@ -47,7 +47,7 @@ def new_run(action: str, pid: int) -> Json:
     }
 
 
-def is_dead(run: Json) -> bool:
+def is_dead(run: Run) -> bool:
     """True only where it is certain: the run was on this machine, and its process is gone."""
     if run["machine"] != _machine():
         return False

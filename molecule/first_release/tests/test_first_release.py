@@ -1,15 +1,13 @@
 """The tests run in order, on one cloud. They use only the public playbooks and modules, of both versions."""
 
 import json
-import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from day2.tools import module, wait_until
 from support import Cloud, Nova, checksum, observe, on_host, sql, write_random
-from support.hosts import CHECKOUT
-from support.rollout import Playbook, rollback, upgrade
+from support.rollout import Playbook, checkout_of, rollback, upgrade
 
 FIRST_RELEASE = "6e6ed1d"
 BACKUP_MEGABYTES = 320  # At the lab's 4 MB/s, it is still running when today's rollout begins.
@@ -32,9 +30,7 @@ def cloud():
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
     """1.0.0, from the repository's history, with its add-on rolled out and the gate open."""
-    collection = tmp_path_factory.mktemp("first-release")
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=CHECKOUT)
-    subprocess.run(["tar", "--extract"], input=archive, cwd=collection, check=True)
+    collection = checkout_of(FIRST_RELEASE, tmp_path_factory.mktemp("first-release"))
     assert "\nversion: 1.0.0\n" in (collection / "galaxy.yml").read_text()
     upgrade(collection=collection, release=25)
     return SimpleNamespace(builds=builds(), hold=lambda: upgrade(collection=collection, hold=True, expect="held"))

@@ -11,7 +11,7 @@ from support.rollout import Playbook, upgrade
 
 def kill_at(task, seconds=1.0, **variables):
     run = Playbook(**variables)
-    run.wait_for(rf"TASK \[.*{task}")
+    run.wait_for(rf"(TASK \[.*|cinder1: ){task}")
     time.sleep(seconds)
     assert run.running, run.output
     run.kill()
@@ -20,7 +20,7 @@ def kill_at(task, seconds=1.0, **variables):
 
 def test_killed_in_preflight_and_while_staging():
     kill_at("Survey the Cinder hosts", 0.5)
-    kill_at("Install the release", 3)
+    kill_at("Install the new code", 3)
 
 
 def test_a_second_controller_is_told_who_holds_the_lock():
@@ -36,12 +36,12 @@ def test_the_lock_of_a_dead_controller_elsewhere_lapses():
     seconds = int(re.search(r"lapses in (\d+) s", upgrade(expect="refused").report["error"])[1])
     assert seconds <= 120
     time.sleep(seconds)
-    kill_at("Dump the database", 0.15)
+    kill_at("dumping the database", 0.15)
 
 
 @pytest.mark.parametrize(
     ("task", "seconds"),
-    [("Pin the versions", 0.15), ("Add the add-on's schema", 0.15)],
+    [("recording the starting point", 0.15), ("adding the add-on's schema", 0.15)],
 )
 def test_killed_before_the_waves(task, seconds):
     kill_at(task, seconds)
@@ -85,7 +85,7 @@ def test_killed_with_an_api_out_of_the_load_balancer():
         ("Lift the pins", 0.15),
         ("read the version caps", 0.3),
         ("Open the gate", 0.15),
-        ("Run Cinder's online migrations", 0.5),
+        ("running Cinder's online migrations", 0.5),
         ("canary", 0.6),
     ],
 )
@@ -94,7 +94,7 @@ def test_killed_past_the_point_of_no_return(task, seconds):
 
 
 def test_killed_while_reporting():
-    kill_at("Release the lock", 0)
+    kill_at("Leave no lock", 0)
     assert "lock" in observe.marks()
 
 
@@ -108,7 +108,7 @@ def test_a_last_run_ends_where_a_clean_one_does():
 def test_a_run_outlasts_a_restart_of_rabbitmq():
     on_host("cinder2", "rm /etc/cinder/cinder.conf.d/*.conf && systemctl restart cinder-scheduler")
     run = Playbook()
-    run.wait_for("prove cinder-scheduler")
+    run.wait_for("prove .*: cinder-scheduler")
     on_host("infra", "systemctl restart rabbitmq-server")
     run.finish("done")
     observe.assert_settled(26, addon=True)

@@ -14,7 +14,7 @@ def test_new_code_speaks_the_old_versions_while_pinned():
         output = upgrade(hold=True, expect="held").output
     print(load.summary())
     assert not load.failures
-    assert output.index("the old release's online migrations") < output.index("Expand Cinder's schema")
+    assert output.index("the old release's online migrations") < output.index("expanding Cinder's schema")
     assert sql("SELECT version_num FROM alembic_version") == [{"version_num": "30a1ab000001"}]
     assert observe.pins()["cinder-volume"] == ("3.20", "1.39")
     assert (observe.caps(), observe.caps("objects")) == ({"3.20"}, {"1.39"})

@@ -1,32 +1,37 @@
 ---
-- name: Read the variables and the inventory
+# An earlier role, or a task of the operator's that failed, may have left these.
+- name: Start afresh
+  ansible.builtin.set_fact:
+    _rollout_fleet: {}
+    _rollout_plan: {}
+    _rollout_lock: {}
+    _rollout_error: null
+    ansible_failed_result: null
+  run_once: true
+
+- name: Check the command line and the inventory
   rollout.cinder._begin:
-    playbook: "{{ _rollout_playbook | default('upgrade') }}"
+    playbook: "{{ _rollout_request.playbook | default(omit) }}"
+    role: "{{ _rollout_request.role | default(omit) }}"
+    earlier: "{{ _rollout_course if _rollout_course.start is defined else none }}"
   run_once: true
-  register: _rollout_begun
+  register: _rollout_course
 
-- name: Start the run's record
-  ansible.builtin.set_fact:
-    _rollout_context: "{{ _rollout_begun.context }}"
-    _rollout_entered: "{{ _rollout_entered | default({}) }}"
-    _rollout_waves: "{{ _rollout_waves | default([]) }}"
-  run_once: true
+# A playbook that imports ours may be run with tags that choose none of the steps.
+- name: Describe the hosts
+  when: _rollout_course.start.steps | length > 0
+  block:
+    - name: Read each host's variables, and detect how Cinder is installed
+      rollout.cinder._introduce:
+        run_id: "{{ _rollout_course.start.run.id }}"
+        is_cinder: "{{ inventory_hostname in _rollout_course.start.kinds }}"
+        address: "{{ ansible_host | default(inventory_hostname) }}"
+      when: inventory_hostname in _rollout_course.start.kinds or inventory_hostname in _rollout_course.start.balancers
+      register: _rollout_result
 
-- name: Detect how Cinder is installed
-  rollout.cinder._on_host:
-    do: detect
-    signs: "{{ _rollout_context.signs[inventory_hostname] }}"
-  when: inventory_hostname in _rollout_context.cinder_hosts
-  ignore_errors: "{{ _rollout_tolerant | default(false) }}"
-  register: _rollout_detected
-
-- name: Apply the layouts and presets
-  rollout.cinder._lay_out:
-  run_once: true
-  register: _rollout_begun
-
-- name: Keep the settings
-  ansible.builtin.set_fact:
-    _rollout_context: "{{ _rollout_begun.context }}"
-    _rollout_surveyed: true
-  run_once: true
+    - name: Apply the layouts and presets
+      rollout.cinder._describe_fleet:
+        start: "{{ _rollout_course.start }}"
+        introductions: "{{ hostvars | rollout.cinder._of_each_host(ansible_play_hosts_all, '_rollout_result') }}"
+      run_once: true
+      register: _rollout_fleet

@@ -1,14 +1,14 @@
 ---
 - name: Take the lock
-  rollout.cinder._on_host:
-    do: lock
-    state: taken
+  rollout.cinder._lock:
+    host: "{{ _rollout_first }}"
     dead_run: "{{ _rollout_plan.dead_run }}"
+  delegate_to: "{{ _rollout_fleet.first }}"
   run_once: true
   register: _rollout_lock
 
 - name: Survey again, now that no other run can change the cloud
   ansible.builtin.import_tasks: survey.yml
 
-- name: Refuse what that survey found
-  ansible.builtin.import_tasks: refuse.yml
+- name: Go on
+  ansible.builtin.import_tasks: next.yml

@@ -1,6 +1,5 @@
 ---
-- name: Insist that every check passed
+- name: Say why the run cannot go on
   ansible.builtin.fail:
-    msg: "{{ _rollout_plan.refusal }}"
+    msg: "{{ _rollout_course.refusal }}"
   run_once: true
-  when: _rollout_plan.refusal | length > 0

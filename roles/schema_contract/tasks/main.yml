@@ -1,4 +1,5 @@
 ---
-- name: Take the step in a play of the operator's own
-  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: alone}
-  vars: {_rollout_step: schema_contract}
+- name: Survey, take the step if it has work, and leave nothing behind
+  ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: run}
+  vars:
+    _rollout_request: {role: schema_contract}

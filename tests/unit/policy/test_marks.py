@@ -60,6 +60,6 @@ def test_dropping_a_release_brings_up_its_marks(copy):
     assert (
         f"{YAML}:1: Cinder {OLD} lacks this, and {NEW} has it; goes with support for {OLD}." in marks.scan(copy.root)[0]
     )
-    copy.replace("plugins/plugin_utils/_releases.py", f"    {OLD}: (", "    # (")
+    copy.replace("plugins/plugin_utils/_input/releases.py", f"    {OLD}: (", "    # (")
     [problem] = problems(copy, YAML, MARK)
     assert f"Cinder {OLD} is not supported" in problem

@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible_collections.rollout.cinder.plugins.module_utils import _controller
-from ansible_collections.rollout.cinder.plugins.plugin_utils import _planner, _settings
-from ansible_collections.rollout.cinder.plugins.plugin_utils._cloud import Cloud
-from ansible_collections.rollout.cinder.plugins.plugin_utils._command import Command
+from ansible_collections.rollout.cinder.plugins.plugin_utils._input import settings
+from ansible_collections.rollout.cinder.plugins.plugin_utils._plan import planner
+from ansible_collections.rollout.cinder.plugins.plugin_utils._plan.cloud import Cloud
+from ansible_collections.rollout.cinder.plugins.plugin_utils._plan.steps import ORDER
 
 from .fake_cloud import FakeCloud
 
@@ -69,7 +70,7 @@ class World:
                 cluster = "k@b" if clustered and kind == "volume" else None
                 self.add_row(kind, name, cluster=cluster, rpc=code["rpc"][f"cinder-{kind}"])
         self.balancer["servers"].append(
-            {"backend": "cinder_api", "name": host, "own_name": host, "up": True, "marked": False}
+            {"backend": "cinder_api", "name": host, "own_name": host, "up": True, "drained_by_us": False}
         )
         self.hosts[host] = {
             "services": services,
@@ -107,39 +108,32 @@ class World:
             row["rpc"] = row["rpc"] if "pin" in row["host"] else code["rpc"][row["binary"]]
 
     def cloud(self, **variables):
-        base = _settings.normalise({f"rollout_{name}": value for name, value in variables.items()}, OPTIONS)
-        settings = {host: {**base, "haproxy_server": host, "layout_data": self.layout} for host in (*self.hosts, "lb")}
+        base = settings.normalise({f"rollout_{name}": value for name, value in variables.items()}, OPTIONS)
+        by_host = {host: {**base, "haproxy_server": host, "layout_data": self.layout} for host in (*self.hosts, "lb")}
         for survey in self.hosts.values():
             survey["target_location"] = f"/r/{base['release']}"
         database = {"rows": self.rows, "marks": self.marks, "jobs": self.jobs, "addon": self.addon, "down_time": 60}
         database["server"] = {"version": "10.11", "size": 2**30, "revisions": self.revisions}
-        return Cloud(settings, self.hosts, database, {"lb": self.balancer} if self.balancer else {})
+        return Cloud(by_host, self.hosts, database, {"lb": self.balancer} if self.balancer else {})
 
-    def plan(self, run=None, **variables):
-        return _planner.plan(self.cloud(**variables), {**RUN, **(run or {})})
+    def plan(self, action="upgrade", known=None, **variables):
+        start = {**START, "run": {**START["run"], "action": action}}
+        return planner.plan(self.cloud(**variables), {**KNOWN, "start": start, **(known or {})})
 
 
-RUN = {
-    "id": "us",
-    "action": "upgrade",
-    "who": "op@desk",
-    "since": "now",
+START = {
+    "run": {"id": "us", "action": "upgrade", "who": "op@desk", "since": "now"},
+    "began": 0,
+    "is_role": False,
+    "dry_run": False,
+    "steps": list(ORDER),
+    "named_steps": [],
+    "forks": 5000,
     "build": "build",
     "drop_in_options": _controller.drop_in_options(),
-    "check_mode": False,
-    "tags": ["all"],
-    "forks": 5000,
     "left_out": [],
-    "api": {"hosts": ["c1"]},
-    "misfits": [],
-    "dead_run": None,
-    "seconds": 1,
-    "command": Command(("rollout.cinder.upgrade",)),
-    "give_up": [],
-    "dump": None,
-    "untested": [],
-    "directory": Path("/reports"),
 }
+KNOWN = {"api": {"hosts": ["c1"]}, "fit": {"misfits": [], "untested": []}, "dead_run": None}
 
 
 @pytest.fixture(scope="session")
@@ -153,8 +147,8 @@ def world():
 
 
 @pytest.fixture
-def run():
-    return dict(RUN)
+def start():
+    return dict(START)
 
 
 @pytest.fixture

@@ -11,9 +11,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import yaml
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible_collections.rollout.cinder.plugins.module_utils._host.tasks import TASKS
+from ansible_collections.rollout.cinder.plugins.module_utils._names import PIN_HOST
 
 ROOT = Path(__file__).parents[3]
-PIN_HOST = "rollout-cinder-pin"
 
 
 @dataclass
@@ -37,8 +39,8 @@ class Result:
 class FakeCloud:
     def __init__(self, world, install, directory):
         self.world, self._install, self.directory = world, install, directory
-        self.calls, self.helpers, self.volumes = [], set(), {}
-        # By host and task: what to answer instead.
+        self.calls, self.helpers, self.volumes, self.api_urls = [], set(), {}, {}
+        # By host, task and perhaps location: what to answer instead.
         self.faults = {}
         # The services that fail on the new release, and those that stay busy, as (host, kind).
         self.broken, self.busy, self.off = set(), set(), set()
@@ -84,11 +86,13 @@ class FakeCloud:
 
     @property
     def drained(self):
-        return {server["name"] for server in self.world.balancer["servers"] if server["marked"]}
+        return {server["name"] for server in self.world.balancer["servers"] if server["drained_by_us"]}
 
     def api(self, method, path, body):
         if self.new_api_fails and all(self.world.seen("api", host)["version"] > "26" for host in self.world.hosts):
             return 500, {"computeFault": {"message": "No module named memcache"}}
+        if path == "/idle":
+            return 409 if self.helpers or "lock" in self.world.marks else 200, {}
         if path.endswith("os-services"):
             return 200, {"services": self.world.rows}
         if method == "POST":
@@ -107,14 +111,17 @@ class FakeCloud:
         if host in self.off:
             return {"unreachable": True}
         self.calls.append((host, task))
-        if fault := self.faults.get((host, task)):
+        if fault := self.faults.get((host, task)) or self.faults.get((host, task, arguments.get("location"))):
             return {"failed": True, "msg": fault}
         assert become
-        if site and site["keeps_agent"]:
+        if site:
+            self.api_urls[host] = site["api_url"]
+        if site and site["keeps_helper"]:
             self.helpers.add(host)
         if site and task not in ("survey", "lock", "addon_fit"):
-            assert self.world.marks["lock"]["id"] == site["run"]["id"]
+            assert site["holds_lease"] and self.world.marks["lock"]["id"] == site["run"]["id"]
         marks = arguments.pop("then_mark", {})
+        assert not ArgumentSpecValidator(TASKS[task].arguments).validate(arguments).error_messages
         result = getattr(self, f"_{task}", lambda *_, **__: None)(host, site, **arguments) or {}
         self._set(marks)
         return result
@@ -132,7 +139,7 @@ class FakeCloud:
     def _haproxy(self, _host, _site, state, servers, **_):
         for server in self.world.balancer["servers"]:
             if server["name"] in servers:
-                server.update(marked=state == "drained", up=state != "drained")
+                server.update(drained_by_us=state == "drained", up=state != "drained")
         return {"survey": self.world.balancer}
 
     def _lock(self, host, site, state, dead_run=None):
@@ -141,7 +148,7 @@ class FakeCloud:
         if state != "taken":
             self.helpers.discard(host)
 
-    def _venv_stage(self, host, _site, location, **_):
+    def _stage(self, host, _site, location, **_):
         self.world.hosts[host]["target"] = self._install(int(location[-2:]))
 
     def _addon_stage(self, host, _site, build, location):
@@ -168,8 +175,15 @@ class FakeCloud:
         elif args[0] == "gate":
             self.world.addon["gate"] = args[1]
 
-    def _venv_activate(self, host, _site, location, build):
+    def _activate(self, host, _site, location, build):
         self.world.hosts[host]["active"].update(self._install(int(location[-2:])), addon=build)
+
+    def _custom_check(self, host, site, step, location, build, found):
+        if found and step == "stage":
+            self._stage(host, site, location)
+        elif found:
+            self._activate(host, site, location, build)
+        return {"found": {"active": self.world.hosts[host]["active"]["location"]}, "directory": None}
 
     def _refresh(self, _host, _site, services):
         self._set(dict.fromkeys(service["stale_mark"] for service in services))

@@ -1,16 +1,17 @@
 import pytest
-from ansible_collections.rollout.cinder.plugins.plugin_utils import _balancers
+from ansible_collections.rollout.cinder.plugins.plugin_utils._checks import balancers
 
 HOOKS = {"balancer_drain_tasks": "/out.yml", "balancer_restore_tasks": "/in.yml"}
 
 
 def findings(cloud):
-    return [f"{level}: {message} {remedy}" for level, message, remedy in _balancers.findings(cloud)]
+    return [f"{level}: {message} {remedy}" for level, message, remedy in balancers.findings(cloud)]
 
 
 def add_backend(world, *names, down=()):
     world.balancer["servers"] += [
-        {"backend": "outer", "name": name, "own_name": name, "up": name not in down, "marked": False} for name in names
+        {"backend": "outer", "name": name, "own_name": name, "up": name not in down, "drained_by_us": False}
+        for name in names
     ]
     return world.cloud(haproxy_backends="cinder_api,outer")
 

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._common import PIN_HOST
+from ansible_collections.rollout.cinder.plugins.module_utils._names import PIN_HOST
 
 OBSTACLE = {"on": "switch", "level": "fail", "message": "In the way.", "remedy": "Move it."}
 OWN_MANAGER = {"file": "f", "option": "volume_manager", "values": ["site.Manager"]}
@@ -96,21 +96,24 @@ def test_a_job_given_up_is_no_obstacle(world):
 
 def test_the_lock_of_a_dead_run_is_no_obstacle(world):
     world.marks["lock"] = HOLDER
-    assert findings(world.plan({"dead_run": "them"})) == []
+    assert findings(world.plan(known={"dead_run": "them"})) == []
 
 
 def test_a_target_that_does_not_fit(world):
-    assert "has its own backup_status" in world.plan({"misfits": ["It has its own backup_status."]})["refusal"]
+    assert (
+        "has its own backup_status"
+        in world.plan(known={"fit": {"misfits": ["It has its own backup_status."]}})["refusal"]
+    )
 
 
 def test_an_api_of_another_cloud(world):
-    assert "different clouds" in world.plan({"api": {"hosts": ["elsewhere"]}})["refusal"]
+    assert "different clouds" in world.plan(known={"api": {"hosts": ["elsewhere"]}})["refusal"]
 
 
 @pytest.mark.parametrize("state", ["committed", "finished"])
 def test_no_rollback_past_the_point_of_no_return(world, state):
-    world.marks["journey"] = {**world.plan()["steps"]["pin"]["journey"], "state": state}
-    assert "point of no return" in world.plan({"action": "rollback"})["refusal"]
+    world.marks["journey"] = {**world.plan()["steps"]["pin"]["rollout"], "state": state}
+    assert "point of no return" in world.plan("rollback")["refusal"]
 
 
 STANDARD, OURS = "cinder.api.contrib.standard_extensions", "cinder_backup_status.services.VolumeManager"

@@ -1,6 +1,10 @@
 """The real ansible-playbook, with its stock callback, on fake hosts."""
 
+import re
+
 import pytest
+
+from support.rollout import skipped_tasks
 
 UPGRADE = "rollout.cinder.upgrade"
 
@@ -29,7 +33,7 @@ def test_the_command_after_a_refused_dry_run_is_that_dry_run(cloud):
 
 
 def test_the_printed_commands_follow_the_runbook_from_a_failed_stage_to_the_end(cloud):
-    cloud.faults["c2", "venv_stage"] = "No space left."
+    cloud.faults["c2", "stage"] = "No space left."
     [again] = cloud.run(f"{UPGRADE} --tags stage").commands
     cloud.faults.clear()
     status, roll = cloud.shell(again).commands
@@ -118,4 +122,98 @@ def test_a_play_whose_hosts_would_not_keep_in_step_is_refused(cloud, keywords, r
     cloud.write("own.yml", play("stage", **keywords))
     result = cloud.run("own.yml")
     assert result.code and remedy in result.output
-    assert cloud.calls == []
+    assert {task for _host, task in cloud.calls} <= {"detect"}
+
+
+def test_a_dry_run_is_short_and_ends_with_the_plan(cloud):
+    output = cloud.run(f"{UPGRADE} --check").output
+    assert len(output.splitlines()) <= 80, output
+    assert skipped_tasks(output) == []
+    assert "wave 2 of 2" in output.rpartition("TASK [")[2]
+
+
+@pytest.mark.parametrize("options", ["", "-e rollout_addon_state=absent -e rollout_haproxy_group=none"])
+def test_a_run_shows_only_the_tasks_that_apply_and_counts_its_waves(cloud, options):
+    result = cloud.run(f"{UPGRADE} {options}")
+    assert result.report["outcome"] == "done", result.output
+    assert skipped_tasks(result.output) == []
+    assert "Drain, restart and prove wave 2 of 2: cinder-scheduler" in result.output
+    assert "WARNING" not in result.output
+    assert skipped_tasks(cloud.run(f"{UPGRADE} {options}").output) == []
+
+
+def test_a_failed_service_is_put_back_and_its_cause_is_among_the_last_lines(cloud):
+    cloud.broken.add(("c2", "api"))
+    result = cloud.run(UPGRADE)
+    assert (result.code, result.report["outcome"], skipped_tasks(result.output)) == (2, "failed", [])
+    last_lines = result.output.rpartition("TASK [")[2]
+    assert last_lines.count("No such driver.") == 1 and "is back on its old code" in last_lines
+    assert ("c3", "restart") not in cloud.calls
+    assert not cloud.drained and not cloud.helpers and "lock" not in cloud.world.marks
+
+
+def test_a_drain_that_fails_is_undone_and_nothing_restarts(cloud):
+    cloud.write("out.yml", [{"ansible.builtin.fail": {"msg": "No such pool."}, "when": "inventory_hostname == 'c2'"}])
+    cloud.write("in.yml", [{"ansible.builtin.debug": {"msg": "{{ inventory_hostname }} is back"}}])
+    result = cloud.run(f"{UPGRADE} -e rollout_balancer_drain_tasks=out.yml -e rollout_balancer_restore_tasks=in.yml")
+    assert result.report["error"] == "c2: No such pool."
+    assert "c1 is back" in result.output and not cloud.drained and cloud.releases == {"25"}
+    assert not [name for name in cloud.world.marks if name.startswith(("drained:", "lock"))]
+
+
+def test_the_operators_tool_stages_activates_and_goes_back(cloud):
+    for step in ("stage", "activate"):
+        said = f"{{{{ inventory_hostname }}}}: {step} {{{{ cinder_location }}}} after {{{{ cinder_active_location }}}}"
+        cloud.write(f"{step}.yml", [{"ansible.builtin.debug": {"msg": said}}])
+    cloud.broken.add(("c2", "volume"))
+    files = "-e rollout_custom_stage_tasks=stage.yml -e rollout_custom_activate_tasks=activate.yml"
+    result = cloud.run(f"{UPGRADE} -e rollout_layout=custom -e rollout_custom_target=/r/26 {files}")
+    assert sorted(re.findall(r'"msg": "(c\d: (?:stage|activate) .*)"', result.output)) == [
+        "c1: activate /r/26 after /r/25",
+        "c1: stage /r/26 after /r/25",
+        "c2: activate /r/25 after /r/26",
+        "c2: activate /r/26 after /r/25",
+        "c2: stage /r/26 after /r/25",
+        "c3: stage /r/26 after /r/25",
+    ]
+    assert "is back on its old code" in result.report["error"] and skipped_tasks(result.output) == []
+
+
+def test_a_way_back_that_fails_does_not_keep_the_serving_apis_out(cloud):
+    cloud.broken.add(("c2", "volume"))
+    cloud.faults["c2", "activate", "/r/25"] = "No space left."
+    error = cloud.run(UPGRADE).report["error"]
+    assert "c2: No space left." in error and error.count("cinder-volume on c2 did not come up") == 1
+    assert not cloud.drained and ("c3", "restart") not in cloud.calls
+
+
+def test_a_busy_service_gets_a_later_wave_and_then_stops_the_run(cloud):
+    cloud.busy.add(("c2", "backup"))
+    result = cloud.run(UPGRADE)
+    assert (result.report["outcome"], cloud.pinned, skipped_tasks(result.output)) == ("waiting", True, [])
+    assert "later wave 1 of 1: cinder-backup on c2" in result.output
+
+
+def test_the_roles_upgrade_the_cloud_in_any_host_order_with_tasks_between_them(cloud):
+    steps = ["preflight", "stage", "pin", "schema_expand", "rolling_restart", "unpin"]
+    steps += ["online_migration", "schema_contract", "verify", "report"]
+    look = {"ansible.builtin.uri": {"url": f"{cloud.url}/idle", "use_proxy": False}, "run_once": True}
+    tasks = [
+        task for step in steps for task in ({"ansible.builtin.include_role": {"name": f"rollout.cinder.{step}"}}, look)
+    ]
+    variables = {"rollout_api_url": "http://{{ inventory_hostname }}.example:8776/"}
+    header = {"hosts": "all:localhost", "order": "reverse_sorted", "gather_facts": False, "vars": variables}
+    cloud.write("own.yml", [{**header, "tasks": tasks}])
+    result = cloud.run("own.yml")
+    assert (result.code, result.report["outcome"], cloud.releases) == (0, "done", {"26"}), result.output
+    assert len(result.report["timeline"]) == 12 and result.report["dump"].startswith("c1:")
+    assert cloud.api_urls == {host: f"http://{host}.example:8776/" for host in cloud.world.hosts}
+
+
+def test_a_role_refuses_a_play_that_has_lost_a_host_or_skipped_a_step(cloud):
+    lose = {"ansible.builtin.fail": {}, "when": "inventory_hostname == 'c3'"}
+    cloud.write("own.yml", play("preflight", post_tasks=[lose, {"import_role": {"name": "rollout.cinder.stage"}}]))
+    assert "The play goes on without c3" in cloud.run("own.yml").report["error"]
+    cloud.write("own.yml", play("pin"))
+    assert cloud.run("own.yml").report["error"] == "pin cannot run before stage. Run those roles first."
+    assert not cloud.helpers and not cloud.world.marks

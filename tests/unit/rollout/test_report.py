@@ -1,61 +1,71 @@
 from pathlib import Path
 
-from ansible_collections.rollout.cinder.plugins.plugin_utils import _page, _report, _status
+import pytest
+from ansible_collections.rollout.cinder.plugins.plugin_utils._plan import course
+from ansible_collections.rollout.cinder.plugins.plugin_utils._report import page, restarts, summary, terminal
+from ansible_collections.rollout.cinder.plugins.plugin_utils._report import status as status_file
+from ansible_collections.rollout.cinder.plugins.plugin_utils._report.command import Command
 
-TEMPLATE = (Path(__file__).parents[3] / "roles/report/templates/report.html.j2").read_text()
 JOB = {"resource": "backup", "id": "b1", "status": "creating", "age": 7300}
+COMMAND = Command(("rollout.cinder.upgrade",))
 
 
-def wave(**event):
-    return [{"put_back": False, "hosts": {"c1": {"backup": {"began": 0, "ended": 9, **event}}}}]
+@pytest.fixture
+def build(start):
+    def build(plan, error=None, command=COMMAND, given_up=(), **happened):
+        ending = summary.Ending(error, 1, command, list(given_up), Path("/reports"))
+        return summary.build({**course.begin(start), **happened}, plan, ending)
+
+    return build
 
 
-def test_a_busy_service_ends_with_its_job_and_the_choices(world, run):
-    plan, waves = world.plan(release=26), wave(outcome="busy", jobs=[JOB])
-    report = _report.build(run, plan, plan, {"rolling_restart": ["wave 1"]}, waves, _report.trouble(waves))
-    lines = _report.closing_lines(report, "page")
+def after(**event):
+    waves = [{"put_back": False, "hosts": {"c1": {"backup": {"began": 0, "ended": 9, **event}}}}]
+    return {"entered": {"rolling_restart": ["wave 1"]}, "restarts": waves, "error": restarts.trouble(waves)}
+
+
+def test_a_busy_service_ends_with_its_job_and_the_choices(world, build):
+    report = build(world.plan(release=26), given_up=["b0"], **after(outcome="busy", jobs=[JOB]))
+    lines = terminal.closing_lines(report, "page")
     assert report["outcome"] == "waiting"
     assert "backup b1 (creating, unchanged for 2 h)" in lines[1]
-    assert lines[3].endswith("-e rollout_give_up=b1")
+    assert lines[3].endswith("-e rollout_give_up=b0,b1")
 
 
-def test_the_page_keeps_log_lines_as_text_and_loads_nothing(world, run):
-    plan, waves = world.plan(release=26), wave(outcome="failed", problem="it exited", log="<script>{{ 1 + 1 }}")
-    page = _page.render(
-        TEMPLATE, _report.build(run, plan, plan, {"rolling_restart": ["wave 1"]}, waves, _report.trouble(waves))
-    )
-    assert "&lt;script&gt;{{ 1 + 1 }}" in page
-    assert "http" not in page
+def test_the_page_keeps_log_lines_as_text_and_loads_nothing(world, build):
+    failed = after(outcome="failed", problem="it exited", log="<script>{{ 1 + 1 }}")
+    text = page.render(build(world.plan(release=26), **failed))
+    assert "&lt;script&gt;{{ 1 + 1 }}" in text
+    assert "http" not in text
 
 
-def test_the_cause_of_a_failed_start_and_a_restarts_warning_reach_the_operator(world, run):
+def test_the_cause_of_a_failed_start_and_a_restarts_warning_reach_the_operator(world, build):
     log = "journal:\n  ImportError: no module named storpool"
-    plan, waves = world.plan(release=26), wave(outcome="failed", problem="it exited", log=log, warnings={"a": "Lost."})
-    report = _report.build(run, plan, plan, {"rolling_restart": ["wave 1"]}, waves, _report.trouble(waves))
-    page = _page.render(TEMPLATE, report)
-    assert log in "\n".join(_report.closing_lines(report, "page")) and log in page
-    assert "cinder-backup on c1: Lost." in page
+    failed = after(outcome="failed", problem="it exited", log=log, warnings={"a": "Lost."})
+    report = build(world.plan(release=26), **failed)
+    assert log in "\n".join(terminal.closing_lines(report, "page")) and log in page.render(report)
+    assert "cinder-backup on c1: Lost." in page.render(report)
 
 
-def test_a_run_refused_before_any_plan_still_has_a_page(run):
-    assert "No such release" in _page.render(TEMPLATE, _report.build(run, None, None, {}, [], "No such release"))
+def test_a_run_refused_before_any_plan_still_has_a_page(build):
+    assert "No such release" in page.render(build(None, "No such release"))
 
 
 def status(world, findings=()):
-    return _status.build(world.cloud(), list(findings), "now", {}, [])
+    return status_file.build(world.cloud(), list(findings), "now", {}, [])
 
 
 def test_a_silent_service_is_down_unless_it_has_a_job(world):
     world.row("backup", "c2")["silent_for"] = 300
-    assert _status.problems(status(world)) == ["cinder-backup on c2 is down."]
+    assert status_file.problems(status(world)) == ["cinder-backup on c2 is down."]
     world.jobs.append({**JOB, "kind": "backup", "hosts": ["c2"]})
-    assert _status.problems(status(world)) == []
+    assert status_file.problems(status(world)) == []
     assert [row["host"] for row in status(world)["services"] if row["state"] == "busy"] == ["c2"]
 
 
 def test_a_job_that_waits_for_the_operators_word_is_shown(world):
     finding = {**JOB, "stuck": False, "diagnosis": "Silent.", "remedy": "Look.", "command": "the command"}
-    assert _status.lines(status(world, [finding]))[-1].startswith("Perhaps stuck: backup b1. Silent. Look.")
+    assert status_file.lines(status(world, [finding]))[-1].startswith("Perhaps stuck: backup b1. Silent. Look.")
 
 
 def test_drift(world):
@@ -63,7 +73,7 @@ def test_drift(world):
     world.switch(25, "build")
     world.addon.update(gate="open", stock_services=[{"binary": "cinder-volume", "host": "stranger@b"}])
     world.seen("api", "c2")["addon"] = None
-    world.balancer["servers"][0]["marked"] = True
+    world.balancer["servers"][0]["drained_by_us"] = True
     assert status(world)["drift"] == [
         "cinder-api on c2 runs without the add-on behind an open gate.",
         "cinder-volume stranger@b runs without the add-on behind an open gate.",
@@ -71,15 +81,13 @@ def test_drift(world):
     ]
 
 
-def test_the_steps_are_those_that_ran_not_those_first_guessed(make_world, run):
+def test_the_steps_are_those_that_ran_not_those_first_guessed(make_world, build):
     world = make_world(major=28)
     first = world.plan(release=29)
     world.stage(29)
     last = world.plan(release=29, hold=True)
-    entered = {name: step["todo"] for name, step in last["steps"].items() if step["run"]}
-    report = _report.build(
-        {**run, "command": run["command"].setting("rollout_hold", "true")}, first, last, entered, [], None
-    )
+    entered = {name: last["todo"][name] for name in last["due"]}
+    report = build(last, command=COMMAND.setting("rollout_hold", "true"), first_plan=first, entered=entered)
     assert "db sync" in str(first["steps"]) and "SIGHUP" in str(first["steps"])
     assert "db sync" not in str(report["steps"]) and "SIGHUP" not in str(report["steps"])
     assert [step["name"] for step in report["steps"] if step["state"] == "left"] == [
@@ -90,8 +98,8 @@ def test_the_steps_are_those_that_ran_not_those_first_guessed(make_world, run):
     assert report["next"][-1]["command"] == "ansible-playbook rollout.cinder.rollback"
 
 
-def test_untested_code_is_in_the_last_lines_and_on_the_page(world, run):
-    plan, changed = world.plan(release=26), "cinder.backup.api:API.create has changed."
-    report = _report.build({**run, "untested": [changed]}, plan, plan, {"stage": ["check"]}, [], None)
-    assert f"  {changed}" in _report.closing_lines(report, "page")
-    assert changed in _page.render(TEMPLATE, report)
+def test_untested_code_is_in_the_last_lines_and_on_the_page(world, build):
+    changed = "cinder.backup.api:API.create has changed."
+    report = build(world.plan(release=26), entered={"stage": ["check"]}, untested=[changed])
+    assert f"  {changed}" in terminal.closing_lines(report, "page")
+    assert changed in page.render(report)

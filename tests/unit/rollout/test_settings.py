@@ -1,6 +1,14 @@
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._common import RolloutError
-from ansible_collections.rollout.cinder.plugins.plugin_utils import _releases, _role_files, _settings, _typed
+import yaml
+from ansible_collections.rollout.cinder.plugins.module_utils._errors import RolloutError
+from ansible_collections.rollout.cinder.plugins.plugin_utils._input import (
+    releases,
+    role_files,
+    settings,
+    spelling,
+    tags,
+)
+from ansible_collections.rollout.cinder.plugins.plugin_utils._records import Settings
 
 
 @pytest.mark.parametrize(
@@ -31,7 +39,7 @@ from ansible_collections.rollout.cinder.plugins.plugin_utils import _releases, _
     ],
 )
 def test_values_as_people_type_them(options, name, typed, value):
-    assert _settings.normalise({f"rollout_{name}": typed}, options)[name] == value
+    assert settings.normalise({f"rollout_{name}": typed}, options)[name] == value
 
 
 @pytest.mark.parametrize(
@@ -69,7 +77,7 @@ def test_values_as_people_type_them(options, name, typed, value):
 )
 def test_bad_values_are_named(options, name, typed, words):
     with pytest.raises(RolloutError, match=words):
-        _settings.normalise({f"rollout_{name}": typed}, options)
+        settings.normalise({f"rollout_{name}": typed}, options)
 
 
 @pytest.mark.parametrize(
@@ -82,17 +90,17 @@ def test_bad_values_are_named(options, name, typed, words):
 )
 def test_a_misspelt_name_is_met_with_the_right_one(typed, meant):
     with pytest.raises(RolloutError, match=rf"no variable {typed}\. Did you mean {meant}\?"):
-        _typed.check_names([typed], _role_files.every_option())
+        spelling.check_names([typed], role_files.every_option())
 
 
 def test_other_roles_variables_are_left_alone():
     others = {"rolling_release": 1, "rollback_hold": 1, "rollouts": 1, "_rollout_hold": 1, "role_name": 1}
-    assert _settings.normalise(others, _role_files.options()) == _settings.normalise({}, _role_files.options())
+    assert settings.normalise(others, role_files.options()) == settings.normalise({}, role_files.options())
 
 
 def test_an_inventory_that_ansible_could_not_read_is_named():
     with pytest.raises(RolloutError, match="Ansible could not read it"):
-        _settings.check_groups({"all": [], "ungrouped": []}, {})
+        settings.check_groups({"all": [], "ungrouped": []}, {})
 
 
 def test_an_empty_group_does_not_hide_kollas():
@@ -103,25 +111,55 @@ def test_an_empty_group_does_not_hide_kollas():
         "cinder_scheduler": ["a"],
         "cinder_volume": ["a"],
     }
-    assert _settings.fleet(groups, {})["haproxy"] == ["lb"]
-    _settings.check_groups(groups, {"rollout_haproxy_group": "none"})
-    assert _settings.fleet(groups, {"rollout_haproxy_group": "none"})["haproxy"] == []
+    assert settings.fleet(groups, {})["haproxy"] == ["lb"]
+    settings.check_groups(groups, {"rollout_haproxy_group": "none"})
+    assert settings.fleet(groups, {"rollout_haproxy_group": "none"})["haproxy"] == []
 
 
 def test_hosts_must_agree_on_the_goal(options):
-    settings = {
-        host: _settings.normalise({"rollout_release": release}, options) for host, release in (("a", 26), ("b", 27))
+    by_host = {
+        host: settings.normalise({"rollout_release": release}, options) for host, release in (("a", 26), ("b", 27))
     }
     with pytest.raises(RolloutError, match="26 on a but 27 on b"):
-        _settings.check_agreement(settings)
+        settings.check_agreement(by_host)
 
 
 def test_groups_may_be_hyphenated_or_named():
     groups = {"cinder-api": ["a"], "cinder_scheduler": ["s"], "storage": ["v"]}
-    fleet = _settings.fleet(groups, {"rollout_volume_group": "storage"})
+    fleet = settings.fleet(groups, {"rollout_volume_group": "storage"})
     assert fleet == {"scheduler": ["s"], "volume": ["v"], "backup": [], "api": ["a"], "haproxy": []}
 
 
 def test_series_follow_from_the_major_version():
-    for major, (series, _name) in _releases.SUPPORTED.items():
-        assert (_releases.series(major), _releases.parse(series).major) == (series, major)
+    for major, (series, _name) in releases.SUPPORTED.items():
+        assert (releases.series(major), releases.parse(series).major) == (series, major)
+
+
+def test_the_type_of_the_settings_has_every_variable(options):
+    assert {f"rollout_{name}" for name in Settings.__required_keys__} == set(options)
+
+
+def test_a_layouts_data_keeps_the_operators_text_and_types(options):
+    given = {"rollout_layout": "packages", "rollout_release": "26.90", "rollout_package_root": "/a/{{ 1 + 1 }}"}
+    data = role_files.catalogue().data(settings.normalise(given, options), ["api"])
+    assert (data["target"], data["root"], data["units"]) == ("26.90", "/a/{{ 1 + 1 }}", {"api": "cinder-api"})
+
+
+@pytest.mark.parametrize("playbook", ["upgrade", "rollback"])
+def test_list_tags_shows_the_tags_that_are_accepted(playbook):
+    [play] = yaml.safe_load((role_files.COLLECTION / f"playbooks/{playbook}.yml").read_text())
+    assert play["tasks"][0]["tags"] == ["never", *tags.TAGS[playbook]]
+
+
+@pytest.mark.parametrize(
+    ("inherited", "only", "skipped", "left_out"),
+    [
+        ([], ["all"], ["verify", "notest"], {"verify"}),
+        (["cinder"], ["cinder"], [], set()),
+        (["cinder"], ["all"], ["cinder"], set(tags.TAGS["upgrade"])),
+        (["never", "cinder"], ["all"], [], set(tags.TAGS["upgrade"])),
+        (["cinder"], ["stage", "nova"], [], set(tags.TAGS["upgrade"]) - {"stage"}),
+    ],
+)
+def test_tags_choose_steps_as_ansible_chooses_tasks(inherited, only, skipped, left_out):
+    assert set(tags.TAGS["upgrade"]) - set(tags.chosen("upgrade", inherited, only, skipped)) == left_out

@@ -1,17 +1,17 @@
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._common import CORDON_REASON, PIN_HOST
+from ansible_collections.rollout.cinder.plugins.module_utils._names import CORDON_REASON, PIN_HOST
 
 
 def due(plan):
     assert not plan["refusal"]
-    return [name for name, step in plan["steps"].items() if step["run"]]
+    return plan["due"]
 
 
 def pinned(world, **variables):
     world.stage(26)
     pin = world.plan(release=26, **variables)["steps"]["pin"]
-    world.marks["journey"] = pin["journey"]
-    world.marks.update(dict.fromkeys(("done:stage", "done:schema_expand"), pin["journey"]["key"]))
+    world.marks["journey"] = pin["rollout"]
+    world.marks.update(dict.fromkeys(("done:stage", "done:schema_expand"), pin["rollout"]["key"]))
     world.addon["schema"] = "absent" if variables.get("addon_state") == "absent" else "current"
     for row in pin["rows"]:
         world.add_row(row["binary"].removeprefix("cinder-"), PIN_HOST, rpc=row["rpc"], disabled=1)
@@ -29,8 +29,8 @@ def test_a_whole_upgrade(world):
     ]
 
 
-def test_check_mode_runs_nothing(world):
-    assert due(world.plan({"check_mode": True}, release=26)) == []
+def test_check_mode_runs_nothing(world, start):
+    assert due(world.plan(known={"start": {**start, "dry_run": True}}, release=26)) == []
 
 
 def test_hold_stops_before_unpin(world):
@@ -71,7 +71,7 @@ def test_resuming_after_the_roll_refreshes_every_cap_but_an_addon_apis(world, st
     plan = world.plan(release=26, addon_state=state)
     assert due(plan) == ["unpin", "online_migration", "verify"]
     unpin = plan["steps"]["unpin"]
-    assert sum(name.startswith("stale:") for name in unpin["marks"]) == stale
+    assert sum(name.startswith("stale:") for name in unpin["progress"]) == stale
     assert [list(wave["hosts"]) for wave in unpin["waves"]] == waves
 
 
@@ -81,31 +81,32 @@ def test_only_caps_still_marked_stale_are_refreshed(world):
     world.rows[:] = [row for row in world.rows if row["host"] != PIN_HOST]
     world.marks["journey"]["state"] = "committed"
     world.marks.update({"stale:volume:c2": "signal", "stale:backup:c3": "restart"})
-    unpin = world.plan(release=26, hold=True)["steps"]["unpin"]
-    assert unpin["run"]
+    plan = world.plan(release=26, hold=True)
+    unpin = plan["steps"]["unpin"]
+    assert "unpin" in due(plan)
     assert list(unpin["signal"]) == ["c2"]
     assert [wave["title"] for wave in unpin["waves"]] == ["cinder-backup on c3"]
 
 
 def test_a_leftover_cordon_is_work(world):
     world.row("backup", "c2").update(disabled=1, disabled_reason=CORDON_REASON)
-    assert world.plan(addon_state="absent")["steps"]["rolling_restart"]["todo"] == ["wave 1: cinder-backup on c2"]
+    assert world.plan(addon_state="absent")["steps"]["rolling_restart"]["todo"] == ["wave 1 of 1: cinder-backup on c2"]
 
 
 def test_rollback_returns_to_the_recorded_start(world):
     pinned(world)
     world.switch(26, "build")
-    plan = world.plan({"action": "rollback"}, release=26)
+    plan = world.plan("rollback", release=26)
     assert due(plan) == ["rolling_restart", "unpin", "schema_contract", "verify"]
     assert plan["code"]["c1"] == {"location": "/r/25", "addon": None}
-    assert plan["steps"]["unpin"]["marks"] == {}
-    assert plan["steps"]["verify"]["marks"]["journey"] is None
+    assert plan["steps"]["unpin"]["progress"] == {}
+    assert plan["steps"]["verify"]["progress"]["journey"] is None
 
 
 def test_rollback_undoes_a_switch_that_no_restart_followed(world):
     pinned(world)
     world.hosts["c1"]["active"].update(location="/r/26", version="26.1.0", addon="build")
-    [wave] = world.plan({"action": "rollback"})["steps"]["rolling_restart"]["waves"]
+    [wave] = world.plan("rollback")["steps"]["rolling_restart"]["waves"]
     assert (wave["activate"], wave["hosts"]) == ({"c1": "beside"}, {})
 
 

@@ -1,8 +1,8 @@
 import random
 
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._common import CORDON_REASON
-from ansible_collections.rollout.cinder.plugins.plugin_utils import _waves
+from ansible_collections.rollout.cinder.plugins.module_utils._names import CORDON_REASON
+from ansible_collections.rollout.cinder.plugins.plugin_utils._plan.waves import split
 
 
 def waves(world, **variables):
@@ -31,7 +31,7 @@ def test_the_number_of_waves_does_not_grow(make_world, size):
 
 
 def test_backups_are_held_to_the_end_of_a_restart_that_a_stock_scheduler_may_see(world):
-    assert [order["hold_until"] for order in orders(world, "backup")] == ["answering"] * 3
+    assert [order["table_lock_until"] for order in orders(world, "backup")] == ["answering"] * 3
 
 
 @pytest.mark.parametrize("seed", range(200))
@@ -47,24 +47,24 @@ def test_no_wave_takes_the_last_member_that_could_have_been_spared(make_world, s
     everyone = world.cloud().of_kind("volume", "backup")
     todo = [service for service in everyone if not service.working or dice.random() < 0.8]
     working = {service for service in everyone if service.working}
-    split = _waves.split(todo, everyone, set())
-    assert sorted(service.name for members, _ in split for service in members) == sorted(
+    groups = split(todo, everyone, set())
+    assert sorted(service.name for members, _ in groups for service in members) == sorted(
         service.name for service in todo
     )
-    assert len(split) <= 3
-    for members, covered in split:
+    assert len(groups) <= 3
+    for members, covered in groups:
         for service in members:
             peers = {other for other in everyone if other.duties == service.duties and other is not service}
             assert (service in covered) == bool(peers & working - set(members))
-            if service in working and any(not peer.withheld for peer in peers):
+            if service in working and any(not peer.kept_out for peer in peers):
                 assert service in covered
-        working |= {service for service in members if not service.withheld}
+        working |= {service for service in members if not service.kept_out}
 
 
 def test_the_only_backup_service_of_a_zone_is_held_not_cordoned(world):
     world.switch(25, "older")
     world.row("backup", "c3")["zone"] = "edge"
-    found = {order["row_hosts"][0]: (order["cordon"], order["hold_until"]) for order in orders(world, "backup")}
+    found = {order["row_hosts"][0]: (order["cordon"], order["table_lock_until"]) for order in orders(world, "backup")}
     assert found == {"c1": (True, "stopped"), "c2": (True, "stopped"), "c3": (False, "answering")}
 
 
@@ -83,7 +83,9 @@ def test_services_that_share_a_name_are_never_cordoned(world):
 
 @pytest.mark.parametrize("kind", ["scheduler", "backup"])
 def test_stock_code_starts_under_a_hold(world, kind):
-    assert {order["hold_until"] for order in orders(world, kind, release=26, addon_state="absent")} == {"answering"}
+    assert {order["table_lock_until"] for order in orders(world, kind, release=26, addon_state="absent")} == {
+        "answering"
+    }
 
 
 def test_schedulers_keep_the_addon_until_the_backup_services_have_lost_it(world):
@@ -133,12 +135,6 @@ def test_a_host_whose_services_share_their_code_is_never_divided(make_world, see
     assert not any(order["deferrable"] for wave in found for own in wave["hosts"].values() for order in own)
     duties = [duty for service in world.cloud().services for duty in service.duties]
     assert all(duties.count(duty) == 1 for wave in found for duty in wave["pauses"])
-
-
-def test_a_busy_host_is_left_out_of_everything(world):
-    first = waves(world)[0]
-    assert "c1" not in str({**_waves.without(first, ["c1"]), "title": ""})
-    assert _waves.without(first, ["c1"])["drain_servers"] == {"c2": "c2"}
 
 
 def test_an_api_that_the_hook_left_out_is_put_back(world):

@@ -95,6 +95,13 @@ def test_every_problem_is_reported_at_once():
 
 def test_check_mode_gives_the_whole_plan():
     result = upgrade("--check", expect="checked")
-    for fact in ("wave 2: cinder-scheduler", "SQL: ALTER TABLE volumes", "POINT OF NO RETURN", "RPC 3.19", "(0 now)"):
-        assert fact in result.output
-    assert result.changed == 0
+    for fact in (
+        "wave 2 of 2: cinder-scheduler",
+        "SQL: ALTER TABLE volumes",
+        "POINT OF NO RETURN",
+        "RPC 3.19",
+        "(0 now)",
+    ):
+        assert fact in result.output.rpartition("TASK [")[2]
+    assert len(result.output.splitlines()) <= 80, result.output
+    assert (result.changed, result.skipped_tasks) == (0, [])

@@ -24,6 +24,8 @@ def test_the_mixed_fleet_is_pinned_and_keeps_serving():
         result = run.finish("held")
     print(load.summary())
     assert not load.failures
+    assert result.skipped_tasks == []
+    assert "prove wave 2 of 2" in result.output
     assert result.report["can_roll_back"]
     assert "MariaDB" in result.report["database_server"]
     assert {row["v"] for row in sql("SELECT rpc_current_version v FROM services WHERE host LIKE '%@lab'")} == {"3.20"}

@@ -6,7 +6,7 @@ units:
   scheduler: cinder-scheduler
   volume: cinder-volume
   backup: cinder-backup
-engine: "{container_engine}"
-containers: "{containers}"
-database_container: "{database_container}"
+engine: "{{ container_engine }}"
+containers: "{{ containers }}"
+database_container: "{{ database_container }}"
 target_variable: image_tag

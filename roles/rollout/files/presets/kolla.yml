@@ -5,7 +5,7 @@ signs:
 variables:
   rollout_database_container: mariadb
   rollout_haproxy_backends: [cinder_api_back, cinder_api_external_back]
-  rollout_haproxy_server: "{hostname}"
+  rollout_haproxy_server: "{{ hostname }}"
   # In the volume haproxy_socket, as Docker or podman keeps it.
   rollout_haproxy_socket: "/var/lib/docker/volumes/haproxy_socket/_data/haproxy.sock:\
     /var/lib/containers/storage/volumes/haproxy_socket/_data/haproxy.sock"
@@ -15,3 +15,6 @@ data:
     scheduler: kolla-cinder_scheduler-container
     volume: kolla-cinder_volume-container
     backup: kolla-cinder_backup-container
+deployment_file:
+  name: rollout-cinder.yml
+  template: kolla.yml.j2

@@ -1,0 +1,164 @@
+"""One host, with a typed method for each task of module_utils/_host/tasks.py."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Callable, Literal
+
+from ..module_utils import _controller
+from ..module_utils import _records as records
+from ..module_utils._errors import RolloutError
+from ..module_utils._host.tasks import TASKS
+from ._records import HostContext
+
+DROP_IN_NAME = "90-backup-status.conf"
+MOST_BATCHES = 1000
+QUIET_SECONDS = 30
+# How long the add-on's batches run before they return to say how far they are.
+BATCH_LIMIT = ("--max-seconds", "20")
+
+
+class Host:
+    """`progress` is written to the database once the task has succeeded."""
+
+    def __init__(
+        self,
+        context: HostContext,
+        call: Callable[[Mapping[str, object]], records.Json],
+        say: Callable[[str], None],
+        warn: Callable[[str], None],
+    ) -> None:
+        self._context, self._call, self._say, self._warn = context, call, say, warn
+        self.name, self.settings = context["name"], context["settings"]
+        self._changed = False
+
+    @property
+    def result(self) -> records.Result:
+        return {"changed": self._changed}
+
+    def tell(self, text: str) -> None:
+        self._say(f"{self.name}: {text}")
+
+    def survey(self) -> records.SurveyResult:
+        reads_database = self._context["reads_database"]
+        arguments: records.SurveyArguments = {"dump_dir": self.settings["dump_dir"], "with_database": reads_database}
+        return self._perform("survey", arguments, with_addon_files=reads_database)
+
+    def haproxy(self, state: Literal["surveyed", "drained", "restored"], servers: list[str]) -> records.HAProxyResult:
+        arguments: records.HAProxyArguments = {
+            "socket_path": self.settings["haproxy_socket"],
+            "backends": self.settings["haproxy_backends"],
+            "state": state,
+            "servers": servers,
+            "timeout": self.settings["start_timeout"],
+        }
+        return self._perform("haproxy", arguments)
+
+    def lock(self, arguments: records.LockArguments) -> None:
+        self._perform("lock", arguments)
+
+    def stage(self, arguments: records.StageArguments) -> None:
+        self._perform("stage", arguments)
+
+    def stage_addon(self, arguments: records.AddonStageArguments) -> None:
+        self._perform("addon_stage", arguments, with_addon_files=True)
+
+    def fit_addon(self, arguments: records.LocationArguments) -> records.FitResult:
+        return self._perform("addon_fit", arguments, with_addon_files=True)
+
+    def run_addon(self, *words: str) -> None:
+        arguments: records.AddonArguments = {"args": list(words)}
+        self._perform("addon", arguments, with_addon_files=True)
+
+    def manage(self, arguments: records.ManageArguments, progress: records.Marks | None = None) -> None:
+        self._perform("manage", arguments, progress)
+
+    def record(self, progress: records.Marks) -> None:
+        self._perform("mark", {}, progress)
+
+    def dump(self) -> records.DumpResult:
+        arguments: records.DumpArguments = {"directory": self.settings["dump_dir"]}
+        return self._perform("dump", arguments)
+
+    def pin(self, arguments: records.PinArguments) -> None:
+        self._perform("pin", arguments)
+
+    def unpin(self, arguments: records.UnpinArguments) -> None:
+        self._perform("unpin", arguments)
+
+    def activate(self, arguments: records.ActivateArguments) -> None:
+        self._perform("activate", arguments)
+
+    def check_own_tool(self, arguments: records.CustomCheckArguments) -> records.CustomCheckResult:
+        return self._perform("custom_check", arguments)
+
+    def refresh(self, arguments: records.RefreshArguments) -> records.RefreshResult:
+        return self._perform("refresh", arguments)
+
+    def restart(
+        self, orders: list[records.RestartOrder], code: records.Code, *, only_wait: bool = False
+    ) -> records.RestartResult:
+        arguments: records.RestartArguments = {
+            "services": orders,
+            "expect": {"location": code["location"], "addon": code["addon"]},
+            "give_up": self.settings["give_up"],
+            "drain_timeout": self.settings["drain_timeout"],
+            "start_timeout": self.settings["start_timeout"],
+            "only_wait": only_wait,
+            "progress": {},
+        }
+        return self._perform("restart", arguments)
+
+    def _perform(
+        self,
+        task: str,
+        given: Mapping[str, object],
+        progress: records.Marks | None = None,
+        *,
+        with_addon_files: bool = False,
+    ) -> Any:
+        """Call the task again for as long as it has work pending."""
+        arguments = {**given, "then_mark": progress} if progress else dict(given)
+        site = None if TASKS[task].needs == "nothing" else self._description(with_addon_files)
+        began, spoke, batches = time.monotonic(), 0.0, 0
+        while True:
+            result = self._call({"task": task, "arguments": arguments, "site": site})
+            self._changed = self._changed or result.get("changed", False)
+            if not (pending := result.get("pending")):
+                break
+            if os.getppid() != self._context["run"]["pid"]:
+                raise RolloutError("ansible-playbook is gone.")
+            if time.monotonic() - spoke > QUIET_SECONDS:
+                spoke = time.monotonic()
+                self.tell(pending)
+            if "progress" in result:
+                arguments["progress"] = result["progress"]
+            elif result.get("waiting"):
+                if time.monotonic() - began > self.settings["drain_timeout"]:
+                    raise RolloutError(f"At rollout_drain_timeout there were still {pending}. Run again later.")
+                time.sleep(2)
+            elif (batches := batches + 1) == MOST_BATCHES:
+                raise RolloutError(f"After {batches} rounds: {pending}. Run again to go on.")
+        if result.get("notice"):
+            self._warn(result["notice"])
+        return result
+
+    def _description(self, with_addon_files: bool) -> records.HostDescription:
+        context, settings = self._context, self.settings
+        return {
+            "run": context["run"],
+            "holds_lease": context.get("locked", False),
+            "keeps_helper": context["keeps_helper"],
+            "layout": settings["layout_data"],
+            "user": settings["user"],
+            "config_args": settings["config_args"],
+            "drop_in": f"{settings['drop_in_dir']}/{DROP_IN_NAME}",
+            "drop_in_options": context["drop_in_options"],
+            "addon_root": settings["addon_root"],
+            "addon_files": _controller.addon_files() if with_addon_files else {},
+            "api_url": settings["api_url"],
+            "api_ca": settings["api_ca_cert"] and Path(settings["api_ca_cert"]).read_text(encoding="utf-8"),
+        }

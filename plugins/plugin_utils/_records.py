@@ -1,0 +1,406 @@
+"""What passes between the actions, through Ansible's variables. At run time each record is a plain dict."""
+
+from __future__ import annotations
+
+from typing import Literal, TypedDict
+
+from ..module_utils._records import (
+    BalancerSurvey,
+    Code,
+    DatabaseSurvey,
+    Event,
+    HostSurvey,
+    Job,
+    Kind,
+    LayoutData,
+    Marks,
+    Pin,
+    RefreshOrder,
+    RestartOrder,
+    Run,
+)
+
+# The operator's wishes
+
+
+class _Options(TypedDict):
+    cloud: str | None
+    clouds_file: str | None
+    release: str | None
+    addon_state: Literal["present", "absent"]
+    hold: bool
+    drain_timeout: int
+    give_up: list[str]
+    start_timeout: int
+    report_dir: str
+    allow_downtime: bool
+    allow_untested_release: bool
+    dump: bool
+    dump_dir: str
+    migration_pause: float
+    canary_volume_type: str | None
+    api_group: str | None
+    scheduler_group: str | None
+    volume_group: str | None
+    backup_group: str | None
+    haproxy_group: str | None
+    haproxy_socket: str
+    haproxy_backends: list[str]
+    # These two, and the layout, are None until the host has been described.
+    haproxy_server: str
+    api_url: str
+    api_ca_cert: str | None
+    balancer_drain_tasks: str | None
+    balancer_restore_tasks: str | None
+    layout: str
+    preset: str | None
+    units: dict[Kind, str]
+    user: str
+    config_args: list[str]
+    drop_in_dir: str
+    addon_root: str
+    venv_root: str
+    venv_link: str
+    venv_target: str | None
+    venv_installer: Literal["pip", "uv"]
+    venv_constraints: str
+    venv_find_links: str | None
+    venv_packages: list[str]
+    package_version: str | None
+    package_root: str
+    image_tag: str | None
+    container_engine: str | None
+    containers: dict[Kind, str]
+    database_container: str | None
+    custom_stage_tasks: str | None
+    custom_activate_tasks: str | None
+    custom_store: str
+    custom_target: str | None
+
+
+class DeploymentFile(TypedDict):
+    name: str
+    template: str
+
+
+class Settings(_Options, total=False):
+    """One host's `rollout_*` variables, without the prefix. A Cinder host also has what its layout and preset add."""
+
+    layout_data: LayoutData
+    deployment_file: DeploymentFile | None
+
+
+class Start(TypedDict):
+    """What a playbook or a role was asked to do, and to which hosts."""
+
+    run: Run
+    began: float
+    is_role: bool
+    dry_run: bool
+    steps: list[str]
+    # Those of the steps that were asked for by name.
+    named_steps: list[str]
+    forks: int
+    build: str
+    drop_in_options: dict[str, list[str]]
+    # The services of each Cinder host, the first scheduler host first.
+    kinds: dict[str, list[Kind]]
+    balancers: list[str]
+    left_out: list[str]
+
+
+# The hosts
+
+
+class Introduction(TypedDict):
+    """One host's variables as they were typed, and what its files suggest. `error` is why it could not be asked."""
+
+    run_id: str
+    given: dict[str, object]
+    address: str
+    matches: list[str]
+    hostname: str
+    error: str | None
+
+
+class _Host(TypedDict):
+    name: str
+    run: Run
+    settings: Settings
+    is_cinder: bool
+    is_balancer: bool
+    reads_database: bool
+    keeps_helper: bool
+    drop_in_options: dict[str, list[str]]
+
+
+class HostContext(_Host, total=False):
+    """All that an action needs to work on one host."""
+
+    locked: bool
+
+
+class Fleet(TypedDict):
+    """`first` does all the work on the database. `lost` says why each host that is left out could not be asked."""
+
+    hosts: dict[str, HostContext]
+    first: str
+    lost: dict[str, str]
+
+
+class Survey(TypedDict, total=False):
+    cinder: HostSurvey
+    database: DatabaseSurvey | None
+    balancer: BalancerSurvey
+    error: str
+
+
+# What the database remembers of a rollout, as its mark `journey`
+
+
+class Origin(Code):
+    version: str
+
+
+class Before(TypedDict):
+    hosts: dict[str, Origin]
+    gate: str
+    schema: str
+
+
+RolloutState = Literal["open", "committed", "finished"]
+
+
+class Rollout(TypedDict):
+    by: str
+    since: str
+    dump: str | None
+    state: RolloutState
+    key: str
+    before: Before
+
+
+# The plan
+
+
+class ApiAccess(TypedDict, total=False):
+    """The hosts that the API lists, or why it could not be asked."""
+
+    hosts: list[str]
+    error: str
+    transient: bool
+
+
+class Fit(TypedDict):
+    misfits: list[str]
+    untested: list[str]
+
+
+class Circumstances(TypedDict):
+    """What the planner knows beside the survey. `fit` is None until the add-on has been tried on the target."""
+
+    start: Start
+    api: ApiAccess
+    fit: Fit | None
+    dead_run: str | None
+
+
+class Wave(TypedDict):
+    """Services that restart together. Every mapping is by host."""
+
+    title: str
+    hosts: dict[str, list[RestartOrder]]
+    activate: dict[str, Literal["beside", "in place"]]
+    # Each API's name in HAProxy, and those of them that another API stands in for.
+    servers: dict[str, str]
+    drain_servers: dict[str, str]
+    alive_apis: list[str]
+    # The mark that says that the operator's own tasks have an API out of its load balancer.
+    hooks: dict[str, str]
+    pauses: list[str]
+
+
+class Step(TypedDict):
+    """`todo` is the step's work in words, and is empty when there is none."""
+
+    todo: list[str]
+
+
+class StageStep(Step):
+    release_hosts: list[str]
+    addon_hosts: list[str]
+    fit: bool
+    upgrade_check: bool
+    progress: Marks
+
+
+class PinStep(Step):
+    dump: bool
+    rows: list[Pin]
+    fold: bool
+    rollout: Rollout
+
+
+class SchemaExpandStep(Step):
+    cinder: bool
+    sync: bool
+    addon: bool
+    waves: list[Wave]
+    # None until the target is staged.
+    revisions: list[str] | None
+    sql: list[str]
+    progress: Marks
+
+
+class RollingRestartStep(Step):
+    waves: list[Wave]
+    only_workers: bool
+    canary: bool
+
+
+class UnpinStep(Step):
+    canary: bool
+    lift: bool
+    progress: Marks
+    signal: dict[str, list[RefreshOrder]]
+    waves: list[Wave]
+    open_gate: bool
+
+
+class OnlineMigrationStep(Step):
+    cinder: bool
+    addon: bool
+    progress: Marks
+
+
+class VerifyStep(Step):
+    addon: bool
+    progress: Marks
+
+
+class Steps(TypedDict):
+    stage: StageStep
+    pin: PinStep
+    schema_expand: SchemaExpandStep
+    rolling_restart: RollingRestartStep
+    unpin: UnpinStep
+    online_migration: OnlineMigrationStep
+    schema_contract: Step
+    verify: VerifyStep
+
+
+Level = Literal["pass", "warn", "fail"]
+
+
+class Check(TypedDict):
+    name: str
+    level: Level
+    message: str
+    remedy: str
+
+
+class ChosenLayout(TypedDict):
+    layout: str
+    preset: str | None
+
+
+class Plan(TypedDict):
+    goal: str
+    layouts: dict[str, ChosenLayout]
+    checks: list[Check]
+    refusal: str
+    steps: Steps
+    # The work of each step that has any, in order; then those that rollout_hold keeps back, and those that may run.
+    todo: dict[str, list[str]]
+    held: list[str]
+    due: list[str]
+    # Each host's code afterwards, and before.
+    code: dict[str, Code]
+    origin: dict[str, Origin]
+    own_tool_hosts: list[str]
+    deployment_files: dict[str, str]
+    can_put_back: bool
+    can_check_fit: bool
+    api: ApiAccess
+    fit: Fit | None
+    dead_run: str | None
+    lock_is_abandoned: bool
+    rollout: Rollout | None
+    jobs: list[Job]
+    rows_to_migrate: int
+    database_server: str
+
+
+# A run's course
+
+
+class TaskResult(TypedDict, total=False):
+    """What a host's last task has to tell the rest of the run."""
+
+    skipped: bool
+    dump: str
+    silent: list[Kind]
+    events: dict[Kind, Event]
+    error: str
+
+
+class Restarts(TypedDict):
+    """What became of a wave's services, or of putting them back on their old code."""
+
+    put_back: bool
+    hosts: dict[str, dict[Kind, Event]]
+
+
+class RunningWave(Wave):
+    name: str
+    can_put_back: bool
+    own_tool_hosts: list[str]
+    # The hosts that it goes on without, since their jobs outlasted the wait.
+    busy_hosts: list[str]
+    # Whether any host has been told to restart, and what the hosts answered.
+    attempted: bool
+    restarts: list[Restarts]
+    errors: list[str]
+
+
+class _Part(TypedDict):
+    role: str
+    file: str
+
+
+class Part(_Part, total=False):
+    """A task file to run, with what it is to do."""
+
+    wave: RunningWave
+    # A canary before the last, or the part of schema_expand that comes before Cinder is stopped.
+    early: bool
+
+
+class WavePart(TypedDict):
+    """A task file of a wave, the hosts that it concerns, and which way it takes them."""
+
+    file: str
+    hosts: list[str]
+    way: Literal["forward", "back"]
+
+
+class Course(TypedDict):
+    """What a run has done, and what it does next."""
+
+    start: Start
+    first_plan: Plan | None
+    # The work of each step that was begun.
+    entered: dict[str, list[str]]
+    restarts: list[Restarts]
+    dump: str | None
+    untested: list[str]
+    # How many of the phases are behind it, and the step that it is in.
+    position: int
+    step: str | None
+    wave: RunningWave | None
+    locked: bool
+    # What comes next: a heading, a reason to stop, the step's parts, and the shared task file that leads on.
+    title: str
+    refusal: str
+    parts: list[Part]
+    then: Literal["lock", "step", "refuse", "release", "report"] | None

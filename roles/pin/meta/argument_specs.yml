@@ -1,0 +1,45 @@
+---
+# `make docs` writes this file.
+argument_specs:
+  main:
+    short_description: Dumps the database, records the starting point, and pins the
+      RPC and object versions
+    description:
+      - Dumps the database, records the starting point, and pins the RPC and object
+        versions.
+      - It also takes the other variables of the role rollout.cinder.rollout.
+    options:
+      rollout_cloud:
+        type: str
+        description: The cloud's name in clouds.yaml, with an administrator's credentials.
+          Unset, the OS_* variables are used.
+      rollout_clouds_file:
+        type: path
+        description: A clouds.yaml outside the usual places.
+      rollout_release:
+        type: raw
+        description: The release to reach, as 29, 29.0.0, 2026.2 or Hibiscus. Unset,
+          the running one is kept.
+      rollout_addon_state:
+        type: str
+        default: present
+        description: Whether Cinder should have the backup_status add-on afterwards.
+          One of present, absent.
+      rollout_hold:
+        type: bool
+        default: false
+        description: Stop before unpinning, while a rollback is still possible.
+      rollout_report_dir:
+        type: path
+        default: rollout-report
+        description: Where on the controller report.json, report.html and status.json
+          go.
+      rollout_dump:
+        type: bool
+        default: true
+        description: Dump the database before its schema changes. Turn this off only
+          if you have taken a dump yourself.
+      rollout_dump_dir:
+        type: str
+        default: /var/backups/cinder
+        description: Where the dump goes, on the first scheduler host.

@@ -1,0 +1,61 @@
+---
+# `make docs` writes this file.
+argument_specs:
+  main:
+    short_description: Drains, restarts and proves the services, in waves
+    description:
+      - Drains, restarts and proves the services, in waves.
+      - It also takes the other variables of the role rollout.cinder.rollout.
+    options:
+      rollout_cloud:
+        type: str
+        description: The cloud's name in clouds.yaml, with an administrator's credentials.
+          Unset, the OS_* variables are used.
+      rollout_clouds_file:
+        type: path
+        description: A clouds.yaml outside the usual places.
+      rollout_release:
+        type: raw
+        description: The release to reach, as 29, 29.0.0, 2026.2 or Hibiscus. Unset,
+          the running one is kept.
+      rollout_addon_state:
+        type: str
+        default: present
+        description: Whether Cinder should have the backup_status add-on afterwards.
+          One of present, absent.
+      rollout_hold:
+        type: bool
+        default: false
+        description: Stop before unpinning, while a rollback is still possible.
+      rollout_report_dir:
+        type: path
+        default: rollout-report
+        description: Where on the controller report.json, report.html and status.json
+          go.
+      rollout_drain_timeout:
+        type: int
+        default: 3600
+        description: Seconds to wait for a service's jobs. One that is still busy
+          then is left running, for a later run.
+      rollout_give_up:
+        type: list
+        elements: str
+        default: []
+        description: Ids of backups, volumes or snapshots whose jobs the drain does
+          not wait for. A restart kills them.
+      rollout_start_timeout:
+        type: int
+        default: 120
+        description: Seconds that a service has to stop, and again to prove that it
+          serves.
+      rollout_balancer_drain_tasks:
+        type: path
+        description: Your task file that takes an API host out of another kind of
+          load balancer, and waits for its requests.
+      rollout_balancer_restore_tasks:
+        type: path
+        description: Your task file that puts an API host back in that load balancer,
+          and waits until it gets requests.
+      rollout_canary_volume_type:
+        type: str
+        description: The canary's volume type. Unset, the default type is used.
