@@ -1,7 +1,7 @@
 from support import on_host, sql
 from support.rollout import upgrade
 
-DRIVER = "/opt/cinder/current/lib/python3*/site-packages/cinder/volume/driver.py"
+DRIVER = "/opt/cinder/releases/26/lib/python3*/site-packages/cinder/volume/driver.py"
 CHANGED = [f"cinder.volume.driver:BaseVD._get_backup_volume_temp_{copy}" for copy in ("snapshot", "volume")]
 
 
