@@ -187,6 +187,7 @@ def finish_backup(stock: Stock, self: Any, context: Any, backup: Any, volume: An
             # The driver finds the data by its updates when the backup is deleted.
             backup.update({**(updates or {}), "fail_reason": error.msg})
             backup.save()
+            job.release_snapshot(context)
             raise
     # Cinder takes the size from the volume, which may have grown since the quota was charged and the copy taken.
     return stock(self, context, backup, volume, {"size": backup.size, **(updates or {})} if backup.size else updates)

@@ -79,6 +79,15 @@ def test_a_backup_that_is_reset_keeps_its_volume_until_its_job_ends(cloud):
     assert (cloud.backup(backup)["status"], cloud.state(volume)) == ("error", ("available", "error_backing-up"))
 
 
+def test_a_snapshots_backup_that_is_reset_releases_the_snapshot_at_its_end(cloud):
+    volume = cloud.volume()
+    snapshot = cloud.snapshot(volume)
+    backup = cloud.start_backup(volume, until=COPYING, snapshot_id=snapshot)
+    while_the_driver_works(cloud, "backup", lambda: reset_backup(cloud, backup))
+    assert cloud.backup(backup)["status"] == "error"
+    assert cloud.call("GET", f"/snapshots/{snapshot}")["snapshot"]["status"] == "available"
+
+
 def test_a_reset_backup_stays_with_its_host_whose_restart_frees_the_volume(cloud):
     volume = cloud.volume()
     backup = cloud.start_backup(volume, until=COPYING)

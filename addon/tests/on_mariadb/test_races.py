@@ -140,6 +140,35 @@ def test_a_jobs_end_against_attach(cloud, race):
             cloud.try_detach(volume)
 
 
+def test_a_claim_against_the_delete_of_an_attachment(cloud, race, driver_holds):
+    """Whichever comes first, the backup has its lock, and the volume ends available."""
+    driver_holds(before_copy="volume")
+    volume = cloud.volume()
+
+    def back_up():
+        return cloud.try_backup(volume), cloud.stored(volume, "attach_status") == ("attached",)
+
+    for _ in range(ROUNDS):
+        cloud.attach(volume)
+        (backup, attached), detach = race.run(back_up, lambda: cloud.try_detach(volume))
+        assert (backup.status_int in (202, 400), detach.status_int) == (True, 200)
+        race.record(backup.status_int == 202 and attached)
+        assert cloud.stored(volume) == (("backing-up",) * 2 if backup.status_int == 202 else ("available", None))
+        cloud.bus.run()
+        assert cloud.stored(volume) == ("available", None)
+
+
+def test_keeping_a_claim_locks_no_other_volume(cloud):
+    from cinder_backup_status import writes
+
+    volume, other = cloud.volume(), cloud.volume()
+    attachment = cloud.reserve(volume)
+    for query, key in ((writes.BY_VOLUME, volume), (writes.BY_ATTACHMENT, attachment)):
+        with cloud.engine.begin() as connection:
+            connection.execute(query, {"key": key})
+            assert cloud.sql("SELECT id FROM volumes WHERE id = :id FOR UPDATE NOWAIT", id=other) == [(other,)]
+
+
 def test_a_jobs_end_against_extend(cloud, race):
     """Both must succeed, and neither may undo the other's write."""
     volume = cloud.volume(attached=True)
