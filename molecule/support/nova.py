@@ -29,9 +29,15 @@ class Nova:
         return moved
 
     def detach(self, attachment: Resource) -> None:
-        token = self._service.session.get_token()
-        self.cloud.call("DELETE", f"/attachments/{attachment['id']}", headers={"X-Service-Token": token})
+        self.cloud.call("DELETE", f"/attachments/{attachment['id']}", headers=self._service_token())
+
+    def status(self, volume_id: str) -> str:
+        """What Nova reads before a rebuild, which it begins only on `in-use`."""
+        return self.cloud.call("GET", f"/volumes/{volume_id}", headers=self._service_token())["volume"]["status"]
 
     def extend(self, volume_id: str, size: int) -> Resource:
         self.cloud.volume_action(volume_id, "os-extend", new_size=size)
         return self.cloud.wait_for_volume(volume_id, size=size)
+
+    def _service_token(self) -> dict[str, str]:
+        return {"X-Service-Token": self._service.session.get_token()}

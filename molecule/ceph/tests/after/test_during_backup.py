@@ -31,6 +31,11 @@ def test_live_migration_and_extend_during_a_backup(cloud, story):
     write_random(story.volume, 16, offset_megabytes=1500)
 
     assert during["backup_status"] == "backing-up"
+    old_client = Cloud("lab-member")
+    assert (old_client.volume(story.volume)["status"], Nova(old_client).status(story.volume)) == (
+        "in-use",
+        "backing-up",
+    )
     assert cloud.backup(story.full)["status"] == "creating"
     assert cloud.wait_for_backup(story.full)["size"] == 1
     after = cloud.wait_for_volume(story.volume, status="in-use", backup_status=None, size=2)
