@@ -9,7 +9,7 @@ addon_venv = .venv/cinder-$(1)/.ready
 CINDERS ?= .venv
 cinders = $(ADDON_RELEASES:%=$(CINDERS)/cinder-%)
 
-.PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-mariadb addon-qemu
+.PHONY: addon-check addon-test addon-test-all addon-test-mariadb addon-test-cinder addon-test-stock addon-mariadb addon-qemu
 .PHONY: audit audit-record audit-show fingerprints check-fingerprints
 .PRECIOUS: $(call addon_venv,%)
 
@@ -22,6 +22,7 @@ addon-test: setup addon-qemu
 
 addon-test-all: addon-check audit check-fingerprints $(ADDON_RELEASES:%=addon-test-on-%)
 addon-test-all: addon-test-mariadb addon-test-cinder
+addon-test-all: addon-test-stock
 
 addon-test-on-%: $(call addon_venv,%) addon-qemu
 	cd addon && $(call addon_python,$*) -m pytest -q tests/in_cinder
@@ -30,6 +31,9 @@ addon-test-mariadb: $(call addon_venv,$(ADDON_SUITE_RELEASE)) addon-mariadb addo
 	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q --mariadb tests/in_cinder
 	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q -rP --show-capture=stdout \
 		--mariadb tests/on_mariadb
+
+addon-test-stock: $(call addon_venv,$(ADDON_SUITE_RELEASE))
+	cd addon && $(call addon_python,$(ADDON_SUITE_RELEASE)) -m pytest -q tests/differential
 
 addon-test-cinder: $(call addon_venv,$(ADDON_SUITE_RELEASE))
 	cd addon && PYTHONPATH=.:tests $(call addon_python,$(ADDON_SUITE_RELEASE)) -m cinder_suite
