@@ -1,8 +1,7 @@
 ---
+# include_role would copy the whole chain of includes for each host, which costs seconds.
 - name: Load the work of {{ _rollout_course.step }}
-  ansible.builtin.include_role:
-    name: rollout.cinder.{{ _rollout_part.role }}
-    tasks_from: "{{ _rollout_part.file }}"
+  ansible.builtin.include_tasks: "{{ role_path | dirname }}/{{ _rollout_part.role }}/tasks/{{ _rollout_part.file }}.yml"
   loop: "{{ _rollout_course.parts }}"
   loop_control:
     loop_var: _rollout_part
