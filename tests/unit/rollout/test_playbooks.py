@@ -102,9 +102,12 @@ def test_a_status_that_sees_nothing_replaces_the_last_file(cloud):
 
 
 def test_a_role_in_the_operators_play_stops_at_an_error_and_releases_the_lock(cloud):
-    cloud.write("own.yml", play("stage", "pin", "schema_expand", "rolling_restart", "unpin"))
+    later = [{"ansible.builtin.debug": {"msg": "It went on."}}]
+    steps = play("stage", "pin", "schema_expand", "rolling_restart", "unpin", tasks=later)
+    cloud.write("own.yml", steps + play(tasks=later))
     cloud.faults["c2", "restart"] = "Cinder's database failed."
-    assert cloud.run("own.yml").code
+    result = cloud.run("own.yml")
+    assert result.code and "It went on." not in result.output
     assert ("c3", "restart") not in cloud.calls
     assert cloud.drained == {"c2"} and cloud.pinned
     assert not cloud.helpers and "lock" not in cloud.world.marks
