@@ -29,8 +29,7 @@ def enter(manager):
 
 
 def fill_packages(directory):
-    with apt._filling(directory / "26", {}) as debs:
-        (debs / "cinder.deb").write_text("package")
+    apt._fill(directory / "26", {}, lambda _changes, debs: (debs / "cinder.deb").write_text("package"))
 
 
 def layout(directory):

@@ -6,9 +6,8 @@ A location's directory has `debs`, which take the host there, their `changes.jso
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from typing import Callable
 
 from ...._errors import RolloutError
 from ...._text import last_lines, some
@@ -37,11 +36,7 @@ def fetch(copies: Copies, location: str) -> str:
     dpkg.wait_for_lock()
     own = _cinder_packages(copies)
     changes = _solve(copies, own, location)
-    with _filling(copies.directory(location), changes) as debs:
-        wanted = [f"{name}={change.new}" for name, change in changes.items()]
-        commands.run("apt-get", "download", *wanted, cwd=debs, trouble="The download failed. Fix this, then run again.")
-        for deb in list(debs.iterdir()):
-            deb.rename(debs / f"{deb.name.partition('_')[0]}.deb")
+    _fill(copies.directory(location), changes, _download)
     _keep_installed(copies, changes)
     others = [name for name, change in changes.items() if change.old and name not in own]
     return f"Cinder {location} also upgrades {some(others, 20)}. Only Cinder will be restarted." if others else ""
@@ -83,18 +78,29 @@ def _solve(copies: Copies, own: list[str], location: str) -> dict[str, Change]:
     return changes
 
 
-@contextmanager
-def _filling(final: Path, changes: dict[str, Change]) -> Iterator[Path]:
-    """Yields the directory for the packages. The location appears only once it is whole."""
-    with files.filling(final) as draft:
+def _fill(directory: Path, changes: dict[str, Change], provide: Callable[[dict[str, Change], Path], None]) -> None:
+    """`provide` puts the packages in the directory that it is given. The location appears only once it is whole."""
+    with files.filling(directory) as draft:
         (draft / "debs").mkdir()
-        yield draft / "debs"
+        provide(changes, draft / "debs")
         for deb in (draft / "debs").iterdir():
             commands.run("dpkg-deb", "--extract", deb, draft / "files")
         # A kept copy of a set-user-ID program would outlive its security fix.
         commands.run("chmod", "--recursive", "ug-s", draft)
         files.put(draft / "changes.json", json.dumps(changes))
         commands.run("sync", "--file-system", draft)
+
+
+def _download(changes: dict[str, Change], debs: Path) -> None:
+    wanted = [f"{name}={change.new}" for name, change in changes.items()]
+    commands.run("apt-get", "download", *wanted, cwd=debs, trouble="The download failed. Fix this, then run again.")
+    for deb in list(debs.iterdir()):
+        deb.rename(debs / f"{deb.name.partition('_')[0]}.deb")
+
+
+def _repack(changes: dict[str, Change], debs: Path) -> None:
+    for name in changes:
+        repack.build(name, debs / f"{name}.deb")
 
 
 def _changes_in(directory: Path) -> dict[str, Change]:
@@ -108,9 +114,7 @@ def _keep_installed(copies: Copies, changes: dict[str, Change]) -> None:
     directory = copies.directory(copies.installed())
     undo = {name: Change(change.new, change.old) for name, change in changes.items() if change.old}
     if not undo.items() <= _changes_in(directory).items():
-        with _filling(directory, undo) as debs:
-            for name in undo:
-                repack.build(name, debs / f"{name}.deb")
+        _fill(directory, undo, _repack)
 
 
 def install(copies: Copies, location: str) -> None:

@@ -14,6 +14,7 @@ from ...._text import last_lines
 from ...system import commands, files
 from . import environments
 
+
 def build(running: Path, arguments: StageArguments) -> None:
     location, requirement = arguments["location"], arguments["requirement"]
     constraints, find_links = arguments["constraints"], arguments["find_links"]

@@ -42,9 +42,7 @@ class OpenStackAnsibleLayout(VenvLayout):
     def resolve(self, target: str) -> str:
         location = super().resolve(target)
         if not self._environment.fullmatch(location):
-            raise RolloutError(
-                f"OpenStack-Ansible could not use {target}. Name the target {self.data['prefix']}<tag>."
-            )
+            raise RolloutError(f"OpenStack-Ansible could not use {target}. Name the target {self.data['prefix']}<tag>.")
         return location
 
     def is_half_activated(self) -> bool:
@@ -97,7 +95,9 @@ printf %s {quote(addon_files.drop_in_text(config, build))} | put {drop_in}
 
     def _naming(self) -> dict[Path, str]:
         """The files outside the environments that may name one."""
-        of_units = units.systemctl("show", "--property=FragmentPath,DropInPaths", "--value", *self.config.units.values())
+        of_units = units.systemctl(
+            "show", "--property=FragmentPath,DropInPaths", "--value", *self.config.units.values()
+        )
         others = [file for pattern in self.data["naming"] for file in Path("/").glob(pattern.lstrip("/"))]
         found = [file for file in (*map(Path, of_units.split()), *others) if not file.name.startswith(".")]
         return {file.resolve(): files.read(file) for file in found if file.is_file()}
