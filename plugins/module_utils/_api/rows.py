@@ -23,13 +23,18 @@ _ShownByPolicy = TypedDict(
 )
 
 
-class _ShownByAddon(TypedDict, total=False):
+class _ShownSometimes(_ShownByPolicy, total=False):
+    # With the add-on:
     backup_status: str | None
     backup_status_since: str | None
     backup_status_owner: str | None
 
 
-class VolumeRow(DatedRow, _ShownByPolicy, _ShownByAddon):
+class VolumeRow(_ShownSometimes):
+    id: str
+    name: str | None
+    created_at: str
+    updated_at: str | None
     status: str | None
     size: int
     attachments: list[object]  # The add-on's overview leaves them out.
