@@ -40,4 +40,4 @@ class Nova:
         return self.cloud.wait_for_volume(volume_id, size=size)
 
     def _service_token(self) -> dict[str, str]:
-        return {"X-Service-Token": self._service.session.get_token()}
+        return {"X-Service-Token": str(self._service.session.get_token())}
