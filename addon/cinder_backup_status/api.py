@@ -170,7 +170,7 @@ def show_backup_status(fields: dict[str, Any], row: rules.Row) -> None:
     elif value:
         # Backwards compatibility: the old form of Cinder 25 to 29 records neither; goes with the gate.
         fields["backup_status_since"] = (fields["updated_at"] or fields["created_at"]).replace(tzinfo=None)
-    if value and (call := scope.CALL.get()):
+    if value and (row.owner or value != row.claim) and (call := scope.CALL.get()):
         call.shown.append(fields)
 
 

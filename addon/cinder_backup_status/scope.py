@@ -25,7 +25,7 @@ class Call:
     listing: bool = False
     wanted: list[str] | None = None  # the backup_status filter
     seen: dict[str, rules.Row] = field(default_factory=dict)  # the claimed volumes that a changing call has loaded
-    shown: list[dict[str, Any]] = field(default_factory=list)  # the shown volumes that have a backup status
+    shown: list[dict[str, Any]] = field(default_factory=list)  # the shown volumes that have, or may have, an owner
 
 
 class Copying(NamedTuple):

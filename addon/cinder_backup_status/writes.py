@@ -12,8 +12,8 @@ from cinder_backup_status import model, refusals, rules, scope, store, views
 from cinder_backup_status.tables import attachments, volumes
 from cinder_backup_status.volumes import Stock
 
-# Built once: every attach and detach runs one of these.
-_SPLIT = store.SELECT_ROWS.where(volumes.c.backup_status.is_not(None)).with_for_update()
+# Built once, and with one column: every attach and detach runs one of these, and nearly always finds nothing.
+_SPLIT = sa.select(volumes.c.id).where(volumes.c.backup_status.is_not(None), ~volumes.c.deleted).with_for_update()
 BY_VOLUME = _SPLIT.where(volumes.c.id == sa.bindparam("key"))
 BY_ATTACHMENT = _SPLIT.where(
     volumes.c.id == sa.select(attachments.c.volume_id).where(attachments.c.id == sa.bindparam("key")).scalar_subquery()
@@ -24,14 +24,18 @@ BY_ATTACHMENT = _SPLIT.where(
 def _keeping_the_claim(context: Any, query: Any, key: str) -> Iterator[None]:
     """Mends Cinder's write in its own transaction, so that nobody sees the volume without its lock."""
     with model.transaction(context) as session:
-        before = session.execute(query, {"key": key}).first()
+        volume_id = session.scalar(query, {"key": key})
+        if volume_id is None:
+            yield
+            return
+        read = store.SELECT_ROWS.where(volumes.c.id == volume_id).with_for_update()
+        before = store.as_row(session.execute(read).one())
         yield
-        if before is not None:
-            session.flush()
-            after = store.as_row(session.execute(BY_VOLUME, {"key": before.id}).one())
-            mended = rules.overwritten(store.as_row(before), after)
-            if mended != after:
-                session.execute(store.compare_and_set(after, mended).where(volumes.c.id == before.id))
+        session.flush()
+        after = store.as_row(session.execute(read).one())
+        mended = rules.overwritten(before, after)
+        if mended != after:
+            session.execute(store.compare_and_set(after, mended).where(volumes.c.id == volume_id))
 
 
 def volume_update(stock: Stock, context: Any, volume_id: str, values: Any) -> Any:
