@@ -136,6 +136,7 @@ class SeenService(LoadedCode, ServiceConfig):
     exists: bool
     running: bool
     age: float
+    processes: list[str]
     answers: bool | None
 
 
@@ -302,6 +303,8 @@ class Event(_EveryEvent, total=False):
     stopped: float
     answered: float
     ended: float
+    # Those that serve.
+    processes: list[str]
     jobs: list[Job]
     problem: str
     log: str

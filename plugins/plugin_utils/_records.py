@@ -180,6 +180,16 @@ class Rollout(TypedDict):
     before: Before
 
 
+class Proof(TypedDict):
+    """The mark `proven:<kind>:<host>`: which run restarted a service, towards which goal, and into which processes."""
+
+    key: str
+    run: str
+    processes: list[str]
+    # Whether they did a trial's work, beyond answering.
+    tried: bool
+
+
 # The plan
 
 
@@ -209,6 +219,8 @@ class Wave(TypedDict):
     """Services that restart together. Every mapping is by host."""
 
     title: str
+    # Whether its services are the first of their kinds to run the code.
+    is_canary: bool
     hosts: dict[str, list[RestartOrder]]
     activate: dict[str, Literal["beside", "in place"]]
     # Each API's name in HAProxy, and those of them that another API stands in for.

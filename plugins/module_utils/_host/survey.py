@@ -54,6 +54,7 @@ def _service(layout: Layout, helper: Helper, kind: Kind) -> SeenService:
         "exists": unit.exists,
         "running": unit.running,
         "age": processes.age(pid),
+        "processes": processes.identities(pid, with_workers=kind != "api"),
         "answers": proof.api_answers(config) if kind == "api" and unit.running else None,
         **layout.loaded(kind),
         **helper.service_config(kind, *sources, config.drop_in, config.drop_in_options),

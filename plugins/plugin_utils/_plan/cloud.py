@@ -25,6 +25,7 @@ from ...module_utils._records import (
 from .._records import Fleet, Rollout, Settings, Survey
 
 ROLLOUT_MARK = "journey"
+WORKERS: tuple[Kind, ...] = ("volume", "backup")
 
 
 class PlacedServer(BalancerServer):
@@ -49,6 +50,10 @@ class Service:
     @property
     def stale_mark(self) -> str:
         return f"stale:{self.kind}:{self.host}"
+
+    @property
+    def proof_mark(self) -> str:
+        return proof_mark(self.kind, self.host)
 
     @cached_property
     def alive(self) -> bool:
@@ -160,6 +165,10 @@ def surveyed(fleet: Fleet, surveys: Mapping[str, Survey], database: DatabaseSurv
         database=database,
         balancers={host: survey["balancer"] for host, survey in found.items() if "balancer" in survey},
     )
+
+
+def proof_mark(kind: Kind, host: str) -> str:
+    return f"proven:{kind}:{host}"
 
 
 def hook_mark(host: str) -> str:

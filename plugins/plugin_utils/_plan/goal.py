@@ -8,10 +8,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 from ...module_utils._records import Code, Install
 from .._input.releases import Release, is_slurp_jump, numbers
-from .._records import Before, Circumstances, Origin, Rollout, RolloutState, Settings, Start
+from .._records import Before, Circumstances, Origin, Proof, Rollout, RolloutState, Settings, Start
 from .cloud import Cloud, Service, same_code
 
 
@@ -118,6 +119,22 @@ class Goal:
             and service.seen["running"]
             and service.seen["location"] != self.code[service.host]["location"]
         }
+
+    @cached_property
+    def proofs(self) -> dict[Service, Proof]:
+        """What the waves have recorded on the way to this goal, whatever has become of the processes since."""
+        marks = {one: cast("Proof | None", self.cloud.marks.get(one.proof_mark)) for one in self.cloud.services}
+        return {service: proof for service, proof in marks.items() if proof and proof["key"] == self.key}
+
+    @cached_property
+    def proven(self) -> set[Service]:
+        """The services whose processes are still the ones that were proven."""
+        return {one for one, proof in self.proofs.items() if set(proof["processes"]) <= set(one.seen["processes"])}
+
+    @cached_property
+    def tried(self) -> set[Service]:
+        """Those of them that did a trial's work."""
+        return {service for service in self.proven if self.proofs[service]["tried"]}
 
     def install(self, host: str) -> Install | None:
         """The target release on a host, once it is there."""

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 from ...module_utils._records import RestartOrder
 from .._records import Course, Plan, Restarts, RunningWave, TaskResult, Wave, WavePart
 from .._report.restarts import about, trouble
+from .orders import back_order
 
 Results = Mapping[str, TaskResult]
 Way = Literal["forward", "back"]
@@ -74,12 +75,7 @@ def orders(wave: RunningWave, host: str, way: Way) -> list[RestartOrder]:
         return wave["hosts"][host]
     events = wave["restarts"][-1]["hosts"][host]
     return [
-        {
-            **order,
-            "drain": order["kind"] != "api" and "answered" in events[order["kind"]],
-            "deferrable": False,
-            "table_lock_until": "answering" if order["kind"] in ("scheduler", "backup") else None,
-        }
+        back_order(order, has_answered="answered" in events[order["kind"]], deferrable=False)
         for order in wave["hosts"][host]
         if wave["activate"].get(host) == "in place" or events[order["kind"]]["outcome"] == "failed"
     ]

@@ -19,9 +19,9 @@ from .._records import (
     UnpinStep,
     VerifyStep,
 )
-from .cloud import ROLLOUT_MARK, Service
+from .cloud import ROLLOUT_MARK, WORKERS, Service
 from .goal import Goal
-from .waves import WORKERS, refresh_waves, restart_waves, stop_waves
+from .waves import refresh_waves, restart_waves, stop_waves
 
 ORDER = ("stage", "pin", "schema_expand", "rolling_restart", "unpin", "online_migration", "schema_contract", "verify")
 CANARY = "create and delete a canary volume"

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import Literal
 
 from ...module_utils._names import KINDS, binary
-from ...module_utils._records import Kind, RestartOrder
+from ...module_utils._records import RestartOrder
 from ...module_utils._text import some
 from .._records import Wave
-from .cloud import Service, hook_mark
+from .cloud import WORKERS, Service, hook_mark
 from .goal import Goal
+from .orders import restart_orders, stop_orders
 
-WORKERS: tuple[Kind, ...] = ("volume", "backup")
 # A wave's members, and those of them that have a stand-in.
 Grouping = tuple[list[Service], set[Service]]
 
@@ -29,7 +28,7 @@ def restart_waves(goal: Goal, services: list[Service], activate: list[str]) -> l
         # No API or scheduler waits hours behind a backup. What is busy gets waves of its own afterwards.
         hurried = any(service.kind not in WORKERS for service in todo)
         for members, covered in split(todo, goal.cloud.services, goal.replaced_in_place):
-            orders = _orders(goal, members, covered, hurried=hurried, cordon_works=goal.has_addon and not stock)
+            orders = restart_orders(goal, members, covered, hurried=hurried, cordon_works=goal.has_addon and not stock)
             waves.append(_wave(goal, orders, covered, [s.host for s in members if s.host not in switched]))
             switched.update(service.host for service in members)
             stock.difference_update(members)
@@ -41,7 +40,7 @@ def refresh_waves(goal: Goal, services: list[Service]) -> list[Wave]:
     """Restarts on the same code, for the version caps."""
     groups = split(services, goal.cloud.services, set())
     return [
-        _wave(goal, _orders(goal, members, covered, cordon_works=goal.has_addon), covered, [])
+        _wave(goal, restart_orders(goal, members, covered, cordon_works=goal.has_addon), covered, [])
         for members, covered in groups
     ]
 
@@ -51,10 +50,7 @@ def stop_waves(goal: Goal) -> list[Wave]:
     waves = []
     for kind in ("api", "backup", "volume", "scheduler"):
         members = [service for service in goal.cloud.of_kind(kind) if service.seen["running"]]
-        orders = _orders(goal, members, set())
-        for order in orders.values():
-            order.update({"verb": "stop", "cordon": False, "table_lock_until": None})
-        waves += [_wave(goal, orders, set(members), [])] if members else []
+        waves += [_wave(goal, stop_orders(goal, members), set(members), [])] if members else []
     return waves
 
 
@@ -104,47 +100,6 @@ def _groups(service: Service) -> list[str]:
     return [service.kind, *service.duties]
 
 
-def _orders(
-    goal: Goal, members: list[Service], covered: set[Service], *, hurried: bool = False, cordon_works: bool = False
-) -> dict[Service, RestartOrder]:
-    restarting = set(members)
-    standing = [service for service in goal.cloud.of_kind("backup") if service.working and service not in restarting]
-    # One of each zone, for a stock scheduler to hear from before it takes a backup.
-    backup_hosts = list({row["zone"]: row["host"] for service in standing for row in service.rows}.values())
-    orders = {service: _order(goal, service, service in covered, cordon_works) for service in members}
-    for service, order in orders.items():
-        order["deferrable"] = hurried and service.kind in WORKERS and service.host not in goal.replaced_in_place
-        if service.kind == "scheduler":
-            order["backup_hosts"] = backup_hosts
-    return orders
-
-
-def _order(goal: Goal, service: Service, covered: bool, cordon_works: bool) -> RestartOrder:
-    # Disabling the only backup service of a zone would fail requests that could have waited.
-    cordon = service.kind == "backup" and covered and not _shares_a_row(goal, service)
-    table_lock_until: Literal["stopped", "answering"] | None = None
-    if service.kind == "backup":
-        # Stock code fails a backup that reaches it while it starts, and stock schedulers ignore the cordon.
-        table_lock_until = "stopped" if cordon and cordon_works else "answering"
-    elif service.kind == "scheduler" and not goal.has_addon:
-        table_lock_until = "answering"
-    return {
-        "kind": service.kind,
-        "verb": "restart",
-        "row_hosts": service.seen["row_hosts"],
-        "grace": service.seen["grace"],
-        "stale_mark": service.stale_mark,
-        "cordon": cordon,
-        "deferrable": False,
-        "table_lock_until": table_lock_until,
-        "drain": bool(service.seen["running"] and (service.kind == "volume" or table_lock_until)),
-    }
-
-
-def _shares_a_row(goal: Goal, service: Service) -> bool:
-    return any(goal.cloud.backup_row_users[host] > 1 for host in service.seen["row_hosts"])
-
-
 def _wave(goal: Goal, orders: dict[Service, RestartOrder], covered: set[Service], activate: list[str]) -> Wave:
     by_host = defaultdict(list)
     for service, order in orders.items():
@@ -155,6 +110,7 @@ def _wave(goal: Goal, orders: dict[Service, RestartOrder], covered: set[Service]
     hooked = [api for api in apis if settings[api.host]["balancer_drain_tasks"] and (api in covered or api.hooked_out)]
     return {
         "title": _title(list(orders)) or f"switch the code on {some(activate)}",
+        "is_canary": False,
         "hosts": dict(by_host),
         "activate": {host: "in place" if host in goal.replaced_in_place else "beside" for host in activate},
         "servers": servers,

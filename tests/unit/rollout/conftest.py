@@ -56,6 +56,7 @@ class World:
                 "exists": True,
                 "running": True,
                 "age": 5000,
+                "processes": [f"{kind}@0"],
                 "answers": True,
                 "location": code["location"],
                 "version": code["version"],

@@ -149,6 +149,9 @@ class Restart:
 
     def _finish(self, outcome: Outcome) -> None:
         self.event.update({"outcome": outcome, "ended": time.time()})
+        if outcome == "serving":
+            pid = self._layout.pid(self.kind)
+            self.event["processes"] = processes.identities(pid, with_workers=self.kind != "api")
         self._phase = "done"
 
 

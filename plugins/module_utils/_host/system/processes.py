@@ -13,6 +13,7 @@ from typing import Callable
 PACKAGES_DIRECTORY = re.compile(r" (/.*/(?:site|dist)-packages)/")
 # A process that has loaded the add-on keeps this file open.
 ADDON_FILE = re.compile(r"/([^/]+)/cinder_backup_status/__init__\.py")
+FORK_SECONDS = 0.05
 
 
 def packages_directories(pid: int) -> list[Path]:
@@ -50,6 +51,15 @@ def descendants(pid: int) -> list[int]:
     for member in family:
         family.extend(child for child, parent in parents.items() if parent == member)
     return family[1:]
+
+
+def identities(pid: int, *, with_workers: bool) -> list[str]:
+    """They change when the process starts again, or a worker does: its parent replaces one that has crashed."""
+    forks = [one for one in descendants(pid) if command_line(one) == command_line(pid)] if pid and with_workers else []
+    # A command that a service runs looks like a worker until it has been executed.
+    time.sleep(FORK_SECONDS if forks else 0)
+    family = [pid, *(one for one in forks if command_line(one) == command_line(pid))]
+    return [f"{one}@{fields[19]}" for one in family if (fields := _stat(one))]
 
 
 def is_alive(pid: int) -> bool:
