@@ -415,6 +415,8 @@ class RestartArguments(TypedDict):
     services: list[RestartOrder]
     expect: Code
     give_up: list[str]
+    # How long to wait for jobs before a service is left `busy`.
+    wait_seconds: int
     drain_timeout: int
     start_timeout: int
     only_wait: bool

@@ -99,12 +99,18 @@ class Host:
         return self._perform("refresh", arguments)
 
     def restart(
-        self, orders: list[records.RestartOrder], code: records.Code, *, only_wait: bool = False
+        self,
+        orders: list[records.RestartOrder],
+        code: records.Code,
+        *,
+        only_wait: bool = False,
+        wait_seconds: int | None = None,
     ) -> records.RestartResult:
         arguments: records.RestartArguments = {
             "services": orders,
             "expect": {"location": code["location"], "addon": code["addon"]},
             "give_up": self.settings["give_up"],
+            "wait_seconds": self.settings["drain_timeout"] if wait_seconds is None else wait_seconds,
             "drain_timeout": self.settings["drain_timeout"],
             "start_timeout": self.settings["start_timeout"],
             "only_wait": only_wait,

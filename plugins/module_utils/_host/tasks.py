@@ -57,6 +57,7 @@ TASKS = {
             "services": ROWS,
             "expect": MAPPING,
             "give_up": WORDS,
+            "wait_seconds": NUMBER,
             "drain_timeout": NUMBER,
             "start_timeout": NUMBER,
             "only_wait": {"type": "bool", "default": False},

@@ -65,7 +65,8 @@ class Host:
 
     def call(self, **arguments):
         orders = [one.order for one in self.services.values()]
-        limits = {"drain_timeout": 100, "start_timeout": 30, "give_up": [], "only_wait": False, "progress": {}}
+        limits = {"wait_seconds": 100, "drain_timeout": 100, "start_timeout": 30}
+        limits |= {"give_up": [], "only_wait": False, "progress": {}}
         return drain.roll(self, self, {"services": orders, "expect": NEW, **limits, **arguments})
 
     def roll(self, **arguments):

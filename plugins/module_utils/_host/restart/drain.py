@@ -68,7 +68,7 @@ class _Drain:
         """Wait until all the services are idle at once. They stay cordoned for the restart that follows."""
         pause_at = self._begin()
         while busy := self._busy(self._orders):
-            if time.time() > min(event["began"] for event in self._events.values()) + self._drain_timeout:
+            if time.time() > min(event["began"] for event in self._events.values()) + self._arguments["wait_seconds"]:
                 for order in self._orders:
                     self._leave(order, "busy")
                 return {"events": {order["kind"]: self._events[order["kind"]] for order in busy}}
@@ -183,7 +183,7 @@ class _Drain:
     def _leave_the_busy(self) -> None:
         for order in self._waiting:
             waited = time.time() - self._events[order["kind"]]["began"]
-            if waited > (GLANCE_SECONDS if order["deferrable"] else self._drain_timeout):
+            if waited > (GLANCE_SECONDS if order["deferrable"] else self._arguments["wait_seconds"]):
                 self._leave(order, "deferred" if order["deferrable"] else "busy")
 
     def _leave(self, order: RestartOrder, outcome: Outcome) -> None:
