@@ -1,5 +1,5 @@
 ---
-- name: Roll an unfinished upgrade back
+- name: Roll the last upgrade back
   hosts: "{{ groups | default({}) | rollout.cinder._play_hosts(hostvars.localhost | default({})) }}"
   gather_facts: false
   # Whatever ansible.cfg says: a wave needs every host to take each task before any takes the next.
@@ -10,7 +10,7 @@
       ansible.builtin.debug:
         msg: "{{ ansible_run_tags | join(', ') }}"
       run_once: true
-      tags: [never, preflight, rolling_restart, unpin, online_migration, schema_contract, verify, report]
+      tags: [never, preflight, pin, rolling_restart, unpin, online_migration, schema_contract, verify, report]
 
     - name: Survey, plan, take the steps and report
       ansible.builtin.import_role: {name: rollout.cinder.rollout, tasks_from: run}

@@ -1,6 +1,6 @@
 """Prepare the way back: dump the database, record what each host runs, and pin the versions.
 
-For a removal of the add-on, also shut the gate and fold the volumes back to the single status.
+Where the add-on is to go, also shut the gate and fold the volumes back to the single status.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ class ActionModule(HostAction):
         if work["dump"]:
             first.tell("dumping the database")
             rollout["dump"] = f"{first.name}:{first.dump()['path']}"
-        first.tell("recording the starting point" + (", and pinning the versions" if work["rows"] else ""))
+        first.tell("recording the rollout" + (", and pinning the versions" if work["rows"] else ""))
         first.pin({"rows": work["rows"], "marks": {ROLLOUT_MARK: rollout}})
         if work["fold"]:
             first.tell("shutting the gate, and folding the volumes back to the single status")

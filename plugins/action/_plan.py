@@ -13,16 +13,23 @@ from ..plugin_utils._host import Host
 from ..plugin_utils._host_action import HostAction
 from ..plugin_utils._plan import planner
 from ..plugin_utils._plan.cloud import Cloud, surveyed
-from ..plugin_utils._records import Circumstances, Fleet, HostContext, Plan, Start, Survey
+from ..plugin_utils._records import Circumstances, Fleet, HostContext, Plan, Restarts, Start, Survey
 from ..plugin_utils._report import terminal
+from ..plugin_utils._report.restarts import last_outcomes
 
 
 class ActionModule(HostAction):
     def act(
-        self, host: HostContext, start: Start, fleet: Fleet, surveys: dict[str, Survey], previous: Plan | None
+        self,
+        host: HostContext,
+        start: Start,
+        fleet: Fleet,
+        surveys: dict[str, Survey],
+        restarts: list[Restarts],
+        previous: Plan | None,
     ) -> Plan:
         try:
-            plan = self._plan(self.reach(host), start, _cloud(fleet, surveys), previous)
+            plan = self._plan(self.reach(host), start, _cloud(fleet, surveys), restarts, previous)
         except RolloutError as error:
             if not previous:
                 raise
@@ -32,13 +39,14 @@ class ActionModule(HostAction):
             self.say(terminal.plan_lines(plan))
         return plan
 
-    def _plan(self, first: Host, start: Start, cloud: Cloud, previous: Plan | None) -> Plan:
+    def _plan(self, first: Host, start: Start, cloud: Cloud, restarts: list[Restarts], previous: Plan | None) -> Plan:
         holder = cloud.lock_holder
         known: Circumstances = {
             "start": start,
             "api": previous["api"] if previous else _api.try_access(first.settings),
             "fit": previous["fit"] if previous else None,
             "dead_run": holder["id"] if holder and _controller.is_dead(holder) else None,
+            "outcomes": last_outcomes(restarts),
         }
         plan = planner.plan(cloud, known)
         if not plan["can_check_fit"]:

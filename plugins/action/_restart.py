@@ -21,7 +21,9 @@ class ActionModule(HostAction):
     def act(self, host: HostContext, wave: RunningWave, way: Way, code: Code) -> Mapping[str, object]:
         reached, outcome = self.reach(host), TaskResult()
         try:
-            outcome["events"] = reached.restart(running_wave.orders(wave, reached.name, way), code)["events"]
+            orders = running_wave.orders(wave, reached.name, way)
+            wait_until = wave["wait_until"] if way == "forward" else None
+            outcome["events"] = reached.restart(orders, code, wait_until=wait_until)["events"]
         except RolloutError as error:
             outcome["error"] = str(error)
             self.say([about(reached.name, str(error))], "red")

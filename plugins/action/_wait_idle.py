@@ -8,6 +8,6 @@ from ..plugin_utils._records import HostContext, TaskResult
 
 
 class ActionModule(HostAction):
-    def act(self, host: HostContext, orders: list[RestartOrder], code: Code) -> TaskResult:
-        waited = self.reach(host).restart(orders, code, only_wait=True)
+    def act(self, host: HostContext, orders: list[RestartOrder], code: Code, wait_until: float | None) -> TaskResult:
+        waited = self.reach(host).restart(orders, code, only_wait=True, wait_until=wait_until)
         return {"events": waited["events"]} if "events" in waited else {}

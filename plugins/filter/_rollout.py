@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Mapping
 from typing import Callable
 
@@ -29,7 +30,9 @@ class FilterModule:
         return {
             "_play_hosts": play_hosts,
             "_of_each_host": of_each_host,
-            "_advance": _on_plain_data(course.advance),
+            "_advance": _on_plain_data(
+                lambda before, plan, results: course.advance(before, plan, results, time.time())
+            ),
             "_after_failure": _on_plain_data(course.after_failure),
             "_opening": _on_plain_data(running_wave.opening),
             "_after_waiting": _on_plain_data(running_wave.after_waiting),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Mapping
@@ -17,6 +18,8 @@ from ._records import HostContext
 DROP_IN_NAME = "90-backup-status.conf"
 MOST_BATCHES = 1000
 QUIET_SECONDS = 30
+# Even at a deadline, a service gets a chance at a gap between its requests.
+SHORTEST_WAIT_SECONDS = 5
 # How long the add-on's batches run before they return to say how far they are.
 BATCH_LIMIT = ("--max-seconds", "20")
 
@@ -104,13 +107,15 @@ class Host:
         code: records.Code,
         *,
         only_wait: bool = False,
-        wait_seconds: int | None = None,
+        wait_until: float | None = None,
     ) -> records.RestartResult:
+        """`wait_until` ends the wait for jobs before rollout_drain_timeout does."""
+        left = math.inf if wait_until is None else max(SHORTEST_WAIT_SECONDS, wait_until - time.time())
         arguments: records.RestartArguments = {
             "services": orders,
             "expect": {"location": code["location"], "addon": code["addon"]},
             "give_up": self.settings["give_up"],
-            "wait_seconds": self.settings["drain_timeout"] if wait_seconds is None else wait_seconds,
+            "wait_seconds": int(min(self.settings["drain_timeout"], left)),
             "drain_timeout": self.settings["drain_timeout"],
             "start_timeout": self.settings["start_timeout"],
             "only_wait": only_wait,

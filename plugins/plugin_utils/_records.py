@@ -14,6 +14,7 @@ from ..module_utils._records import (
     Kind,
     LayoutData,
     Marks,
+    Outcome,
     Pin,
     RefreshOrder,
     RestartOrder,
@@ -29,6 +30,10 @@ class _Options(TypedDict):
     release: str | None
     addon_state: Literal["present", "absent"]
     hold: bool
+    wave_size: int | str
+    max_waves: int | None
+    deadline: int | str | None
+    soak: int
     drain_timeout: int
     give_up: list[str]
     start_timeout: int
@@ -171,13 +176,24 @@ class Before(TypedDict):
 RolloutState = Literal["open", "committed", "finished"]
 
 
-class Rollout(TypedDict):
+class _Rollout(TypedDict):
     by: str
     since: str
     dump: str | None
     state: RolloutState
     key: str
     before: Before
+
+
+class Rollout(_Rollout, total=False):
+    """A record without these is from 1.0.0, and has a point of no return."""
+
+    # Why it has one. Empty if it has none.
+    no_return: str
+    # The services that ran the goal's code already, and so need no proof.
+    unmoved: list[str]
+    # The finished rollout to the same goal that this one only mends, and that a rollback afterwards undoes.
+    mends: Rollout | None
 
 
 class Proof(TypedDict):
@@ -213,6 +229,8 @@ class Circumstances(TypedDict):
     api: ApiAccess
     fit: Fit | None
     dead_run: str | None
+    # What last became of each service in this run's waves, by its name.
+    outcomes: dict[str, Outcome | None]
 
 
 class Wave(TypedDict):
@@ -266,12 +284,14 @@ class SchemaExpandStep(Step):
 
 class RollingRestartStep(Step):
     waves: list[Wave]
-    only_workers: bool
-    canary: bool
+    # The services that still have to move, though this run has no wave for them.
+    left_behind: list[str]
 
 
 class UnpinStep(Step):
-    canary: bool
+    # Whether it has a point of no return to pass, and the seconds that the canaries must still run before that.
+    commits: bool
+    soak: int
     lift: bool
     progress: Marks
     signal: dict[str, list[RefreshOrder]]
@@ -316,8 +336,23 @@ class ChosenLayout(TypedDict):
     preset: str | None
 
 
+class Window(TypedDict):
+    """`deadline` is by the controller's clock. Once Cinder has been stopped for a jump, neither applies."""
+
+    deadline: float | None
+    max_waves: int | None
+
+
 class Plan(TypedDict):
     goal: str
+    # Whether there is a point of no return, and why, in words.
+    way_back: str
+    # Whether a rollback would work now, and once this run has reached its goal.
+    can_roll_back: bool
+    stays_reversible: bool
+    committed: bool
+    window: Window
+    stops_cinder: bool
     layouts: dict[str, ChosenLayout]
     checks: list[Check]
     refusal: str
@@ -373,6 +408,8 @@ class RunningWave(Wave):
     attempted: bool
     restarts: list[Restarts]
     errors: list[str]
+    # When, by the controller's clock, it must stop waiting for jobs to end by the deadline.
+    wait_until: float | None
 
 
 class _Part(TypedDict):
@@ -396,6 +433,29 @@ class WavePart(TypedDict):
     way: Literal["forward", "back"]
 
 
+class Batch(TypedDict):
+    """Waves with no survey between them. `restarts` is how many the course had before."""
+
+    began: float
+    waves: int
+    restarts: int
+
+
+class Pace(TypedDict):
+    """The waves begun, the seconds of the longest so far, and those that are running."""
+
+    waves: int
+    longest: float | None
+    batch: Batch | None
+
+
+class Pause(TypedDict):
+    """The run ends early, as asked. `step` is the first with work left."""
+
+    step: str
+    reason: str
+
+
 class Course(TypedDict):
     """What a run has done, and what it does next."""
 
@@ -410,6 +470,8 @@ class Course(TypedDict):
     position: int
     step: str | None
     wave: RunningWave | None
+    pace: Pace
+    pause: Pause | None
     locked: bool
     # What comes next: a heading, a reason to stop, the step's parts, and the shared task file that leads on.
     title: str

@@ -41,6 +41,7 @@ def lock(goal: Goal, _steps: Steps) -> Findings:
 
 def services(goal: Goal, _steps: Steps) -> Findings:
     cloud = goal.cloud
+    yield from _lost_proofs(goal)
     for service in cloud.services:
         seen = service.seen
         if not seen["exists"]:
@@ -76,6 +77,18 @@ def services(goal: Goal, _steps: Steps) -> Findings:
                 f"{name} {state}, and is not in the inventory. It would hold the old versions, even if disabled.",
                 f"Add its host to the group {group} or, if it is gone for good, run `{remove}`.",
             )
+
+
+def _lost_proofs(goal: Goal) -> Findings:
+    """A process that ends by itself after it was proven is the mark of a bad release."""
+    for service, proof in goal.proofs.items():
+        if service in goal.proven or goal.committed or not goal.rollout:
+            continue
+        what = f"{service.name} has {'started again' if service.seen['running'] else 'stopped'} since it was proven"
+        if proof["run"] == goal.start["run"]["id"]:
+            yield fail(f"{what}.", "Find out why. Then run again, or go back.")
+        else:
+            yield warn(f"{what}.", "If you did not do that, read its log first.")
 
 
 def _silent(goal: Goal, service: Service) -> Finding:

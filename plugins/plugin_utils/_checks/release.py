@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ...module_utils._jobs import describe_jobs
+from ...module_utils._text import some
 from .._input.releases import SUPPORTED, numbers
-from .._plan.goal import Goal
+from .._plan.goal import Goal, is_reversible
 from .._records import Steps
 from .finding import Findings, fail, warn
 
@@ -26,7 +27,7 @@ def release(goal: Goal, _steps: Steps) -> Findings:
     elif numbers(newest)[: len(target.parts)] > target.parts:
         remedy = (
             "Use the rollback playbook."
-            if goal.rollout and not goal.committed
+            if is_reversible(goal.cloud.last_rollout)
             else f"Set rollout_release to {numbers(newest)[0]}, or unset it."
         )
         yield fail(f"The cloud already runs {newest}, and {target.name} is older.", remedy)
@@ -62,10 +63,29 @@ def _stop_and_start(goal: Goal, old: int) -> Findings:
 
 
 def _way_back(goal: Goal) -> Findings:
-    rollout = goal.cloud.last_rollout
-    if rollout and rollout["state"] != "open":
-        remedy = "Run the upgrade playbook to finish it. " if rollout["state"] == "committed" else ""
-        remedy += "To take only the add-on out, run the upgrade playbook with rollout_addon_state=absent."
+    if not (rollout := goal.cloud.last_rollout):
+        return
+    name = f"The rollout that {rollout['by']} began at {rollout['since']}"
+    removal = "To take only the add-on out, run the upgrade playbook with rollout_addon_state=absent."
+    if not is_reversible(rollout):
+        cause = f": {reason}" if (reason := rollout.get("no_return")) else ""
+        finish = "Run the upgrade playbook to finish it. " if rollout["state"] == "committed" else ""
+        yield fail(f"{name} is past its point of no return{cause}.", finish + removal)
+        return
+    known, active = rollout["before"]["hosts"], {host: one["active"] for host, one in goal.cloud.hosts.items()}
+    origins = [(old["location"], old["addon"]) for old in known.values()]
+    if newer := [
+        host for host, now in active.items() if host not in known and (now["location"], now["addon"]) not in origins
+    ]:
         yield fail(
-            f"The rollout that {rollout['by']} began at {rollout['since']} is past its point of no return.", remedy
+            f"{name} did not know {some(newer)}, so there is no old code there to go back to.",
+            "Stop Cinder there, and take it out of the inventory and the services table first.",
+        )
+    # The key names each location that the rollout led to.
+    elif rollout["state"] == "finished" and (
+        moved := [host for host, now in active.items() if f"{now['location']}+" not in rollout["key"]]
+    ):
+        yield fail(
+            f"{name} is not the last change: something else has since put {some(moved)} on other code.",
+            f"Undo that with the tool that did it. {removal}",
         )

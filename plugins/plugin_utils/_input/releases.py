@@ -77,5 +77,10 @@ def series(major: int) -> str:
     return f"{2012 + major // 2}.{1 + major % 2}"
 
 
+def raises_versions(old: int, new: int) -> bool:
+    """What to expect before the target's code is there to say. Cinder 26 raised the volume service's RPC version."""
+    return old < 26 <= new or old < new > max(SUPPORTED)
+
+
 def is_slurp_jump(old: int, new: int) -> bool:
     return new == old + 2 and series(old).endswith(".1")

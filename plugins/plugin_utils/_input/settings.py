@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from typing import Final, cast
 
@@ -10,17 +11,28 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ...module_utils._errors import RolloutError
 from ...module_utils._names import KINDS
 from .._records import Settings
-from . import releases, spelling
+from . import releases, spelling, window
 from .spelling import PREFIX, VariableSpec
 
 # As rollout_haproxy_group, this leaves the inventory's HAProxy hosts alone.
 NO_GROUP = "none"
 NO_CONSTRAINTS = "none"
 # These state the goal for the whole cloud, so hosts may not disagree on them.
-CLOUD_WIDE: Final = ("release", "addon_state", "hold", "allow_downtime", "allow_untested_release")
+CLOUD_WIDE: Final = (
+    "release",
+    "addon_state",
+    "hold",
+    "allow_downtime",
+    "allow_untested_release",
+    "wave_size",
+    "max_waves",
+    "deadline",
+    "soak",
+)
 POSITIVE: Final = ("drain_timeout", "start_timeout")
 # The add-on refuses more, and would do so only after the point of no return.
 LONGEST_PAUSE = 3600
+LONGEST_SOAK = 86400
 PATHS: Final = ("dump_dir", "drop_in_dir", "addon_root", "haproxy_socket", "venv_root", "venv_link", "package_root")
 WANTED = {
     "bool": "true or false",
@@ -114,6 +126,15 @@ def _check_ranges(settings: Settings) -> None:
     for name in POSITIVE:
         if settings[name] < 1:
             raise RolloutError(f"{PREFIX}{name} is {settings[name]}. Give it a number of seconds, 1 or more.")
+    if not 0 <= settings["soak"] <= LONGEST_SOAK:
+        raise RolloutError(
+            f"{PREFIX}soak is {settings['soak']}. Give it seconds, from 0 to {LONGEST_SOAK}, or use {PREFIX}hold."
+        )
+    if settings["max_waves"] is not None and settings["max_waves"] < 1:
+        raise RolloutError(f"{PREFIX}max_waves is {settings['max_waves']}. Give it 1 or more, or unset it.")
+    window.hosts_in_a_wave(settings["wave_size"], 1)
+    if settings["deadline"] is not None:
+        window.deadline(settings["deadline"], time.time())
     for path in PATHS:
         if not settings[path].startswith("/"):
             raise RolloutError(f"{PREFIX}{path} is {settings[path]!r}. Give it an absolute path.")

@@ -11,7 +11,7 @@ from .._plan.steps import ORDER
 
 TAGS = {
     "upgrade": ("preflight", *ORDER, "report"),
-    "rollback": ("preflight", *ORDER[ORDER.index("rolling_restart") :], "report"),
+    "rollback": ("preflight", "pin", *ORDER[ORDER.index("rolling_restart") :], "report"),
     "status": (),
 }
 

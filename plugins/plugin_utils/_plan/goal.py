@@ -1,7 +1,7 @@
 """Where this run is taking the cloud, and where the cloud set out from.
 
 A rollout may take many runs. Its record in the database is `open` from the pin step,
-`committed` from the unpin step, and `finished` after the canary.
+`committed` from its point of no return if it has one, and `finished` after the verify step.
 """
 
 from __future__ import annotations
@@ -14,6 +14,10 @@ from ...module_utils._records import Code, Install
 from .._input.releases import Release, is_slurp_jump, numbers
 from .._records import Before, Circumstances, Origin, Proof, Rollout, RolloutState, Settings, Start
 from .cloud import Cloud, Service, same_code
+
+
+def is_reversible(rollout: Rollout | None) -> bool:
+    return rollout is not None and (rollout["state"] == "open" or rollout.get("no_return") == "")
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Goal:
         """The rollout that this run continues. One past its point of no return only continues to the same goal."""
         rollout = self.cloud.last_rollout
         if not rollout or rollout["state"] == "finished":
-            return None
+            return rollout if self.rolling_back and is_reversible(rollout) else None
         return rollout if rollout["state"] == "open" or self.rolling_back or rollout["key"] == self.key else None
 
     @property
@@ -95,12 +99,23 @@ class Goal:
 
     @cached_property
     def moving(self) -> list[Service]:
-        """The services to restart: those on other code, stopped, or left out of service by an earlier run."""
+        """The services to restart: those on other code, stopped, left out of service by a run, or unproven."""
         if self.rolling_back and not self.rollout:
             return []
         return [
-            service for service in self.cloud.services if service.cordoned or not service.runs(self.code[service.host])
+            service
+            for service in self.cloud.services
+            if service.cordoned or not service.runs(self.code[service.host]) or service in self._unproven
         ]
+
+    @cached_property
+    def _unproven(self) -> set[Service]:
+        """A run was cut short before their trial, or they have started again since."""
+        rollout = self.rollout
+        if self.rolling_back or not rollout or rollout["state"] != "open" or rollout["key"] != self.key:
+            return set()
+        unmoved = set(rollout.get("unmoved", ()))
+        return {service for service in self.cloud.services if service.name not in unmoved} - self.proven
 
     @cached_property
     def to_activate(self) -> list[str]:
@@ -136,6 +151,11 @@ class Goal:
         """Those of them that did a trial's work."""
         return {service for service in self.proven if self.proofs[service]["tried"]}
 
+    @cached_property
+    def target(self) -> Install | None:
+        """The target release, as the first host has it."""
+        return self.install(next(iter(self.cloud.hosts)))
+
     def install(self, host: str) -> Install | None:
         """The target release on a host, once it is there."""
         survey = self.cloud.hosts[host]
@@ -151,8 +171,17 @@ class Goal:
     def is_done(self, work: str) -> bool:
         return bool(self.cloud.marks.get(f"done:{work}") == self.key)
 
-    def rollout_record(self, state: RolloutState) -> Rollout:
+    @property
+    def mends(self) -> Rollout | None:
+        """The finished rollout to this same goal, from which the cloud has drifted."""
+        if self.rollout:
+            return self.rollout.get("mends") if self.rolling_back or self.rollout["key"] == self.key else None
+        last = self.cloud.last_rollout
+        return last if last and last["state"] == "finished" and last["key"] == self.key else None
+
+    def rollout_record(self, state: RolloutState, no_return: str) -> Rollout:
         run, earlier = self.start["run"], self.rollout
+        arrived = [service.name for service in self.cloud.services if service.runs(self.code[service.host])]
         return {
             "by": earlier["by"] if earlier else run["who"],
             "since": earlier["since"] if earlier else run["since"],
@@ -160,6 +189,9 @@ class Goal:
             "state": state,
             "key": self.key,
             "before": {**self._before, "hosts": self.origin},
+            "no_return": no_return,
+            "unmoved": earlier.get("unmoved", []) if earlier and earlier["key"] == self.key else arrived,
+            "mends": self.mends,
         }
 
     @property

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from typing import cast
 
 from .._checks import every_check
+from .._input import window
 from .._records import Circumstances, Plan, Step
 from .._report import deployment_settings
+from . import way_back
 from .cloud import Cloud
-from .goal import Goal
+from .goal import Goal, is_reversible
 from .steps import ORDER, StepPlanner
 
 PAST_THE_HOLD = ORDER[ORDER.index("unpin") :]
@@ -17,14 +19,25 @@ PAST_THE_HOLD = ORDER[ORDER.index("unpin") :]
 
 def plan(cloud: Cloud, known: Circumstances) -> Plan:
     goal, dry_run = Goal(cloud, known), known["start"]["dry_run"]
-    steps = StepPlanner(goal).all()
+    planner = StepPlanner(goal)
+    steps = planner.all()
     checks = every_check.run(goal, steps)
     todo = {name: step["todo"] for name, step in cast(Mapping[str, Step], steps).items() if step["todo"]}
     holding = goal.settings["hold"] and not goal.rolling_back and not goal.committed
     held = [name for name in todo if holding and name in PAST_THE_HOLD]
+    deadline = goal.settings["deadline"]
     settings = {host: cloud.settings[host] for host in cloud.hosts}
     return {
         "goal": describe_goal(goal),
+        "way_back": way_back.in_words(goal) if todo else "",
+        "can_roll_back": is_reversible(cloud.last_rollout),
+        "stays_reversible": is_reversible(planner.last_record),
+        "committed": goal.committed,
+        "window": {
+            "deadline": None if deadline is None else window.deadline(deadline, known["start"]["began"]),
+            "max_waves": goal.settings["max_waves"],
+        },
+        "stops_cinder": goal.needs_downtime,
         "layouts": {host: {"layout": own["layout"], "preset": own["preset"]} for host, own in settings.items()},
         "checks": checks,
         "refusal": "\n".join(f"{check['message']} {check['remedy']}" for check in checks if check["level"] == "fail"),
@@ -37,7 +50,7 @@ def plan(cloud: Cloud, known: Circumstances) -> Plan:
         "own_tool_hosts": [host for host, own in settings.items() if own["layout_data"].get("own_tool")],
         "deployment_files": deployment_settings.files(goal),
         "can_put_back": bool(goal.moving) and not (goal.rolling_back or goal.committed or goal.needs_downtime),
-        "can_check_fit": bool(steps["stage"]["fit"] and goal.install(next(iter(cloud.hosts))) and not known["fit"]),
+        "can_check_fit": bool(steps["stage"]["fit"] and goal.target and not known["fit"]),
         "api": known["api"],
         "fit": known["fit"],
         "dead_run": known["dead_run"],

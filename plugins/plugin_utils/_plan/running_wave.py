@@ -25,6 +25,7 @@ def begin(wave: Wave, plan: Plan, name: str) -> RunningWave:
         "attempted": False,
         "restarts": [],
         "errors": [],
+        "wait_until": None,
     }
 
 

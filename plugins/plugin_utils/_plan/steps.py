@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+import math
 
-from ...module_utils._names import binary
-from ...module_utils._records import Install, Marks, Pin, RefreshOrder
+from ...module_utils._records import Kind, Marks, RefreshOrder
 from ...module_utils._text import some
-from .._input.releases import numbers
 from .._records import (
     OnlineMigrationStep,
     PinStep,
     RollingRestartStep,
+    Rollout,
+    RolloutState,
     SchemaExpandStep,
     StageStep,
     Step,
@@ -19,9 +19,10 @@ from .._records import (
     UnpinStep,
     VerifyStep,
 )
-from .cloud import ROLLOUT_MARK, WORKERS, Service
+from . import way_back
+from .cloud import ROLLOUT_MARK, Service
 from .goal import Goal
-from .waves import refresh_waves, restart_waves, stop_waves
+from .waves import refresh_waves, restart_waves, stop_waves, wave_name
 
 ORDER = ("stage", "pin", "schema_expand", "rolling_restart", "unpin", "online_migration", "schema_contract", "verify")
 CANARY = "create and delete a canary volume"
@@ -40,6 +41,10 @@ class StepPlanner:
         differs = goal.moving or goal.to_activate or self._expands or self._contracts or self._opens_gate
         self._under_way = bool(goal.rollout or (differs and self._forward))
         self._reversible = self._under_way and not goal.committed
+        self._no_return = way_back.no_return(goal)
+        pinned = {row["binary"] for row in goal.cloud.pins}
+        pins = way_back.pins(goal) if self._upgrading and self._reversible else []
+        self._missing_pins = [row for row in pins if row["binary"] not in pinned]
 
     def all(self) -> Steps:
         return {
@@ -83,24 +88,28 @@ class StepPlanner:
         begins = active and (goal.rollout is None or goal.rollout["key"] != goal.key)
         dump = begins and goal.settings["dump"] and (self._upgrading or self._expands or self._contracts)
         rows = self._missing_pins
-        fold = active and self._contracts and (self._addon["gate"] == "open" or self._addon["split_rows"] > 0)
+        reopens = goal.rollout if goal.rollout and goal.rollout["state"] == "finished" else None
+        fold = self._reversible and self._contracts and (self._addon["gate"] == "open" or self._addon["split_rows"] > 0)
         versions = ", ".join(f"{row['binary']} RPC {row['rpc']} and objects {row['objects']}" for row in rows)
         return {
             "todo": _lines(
                 (dump, f"dump the database into {goal.settings['dump_dir']} on {next(iter(self._cloud.hosts))}"),
                 (begins, "record what each host runs, for a rollback"),
-                (rows, f"pin {versions}" + ("" if self._target else ", unless the target speaks the same")),
+                (reopens, "record that the finished rollout is being undone"),
+                (rows, f"pin {versions}"),
                 (fold, f"shut the gate and fold {self._addon['split_rows']} volumes back to the single status"),
             ),
             "dump": dump,
             "rows": rows,
             "fold": fold,
-            "rollout": goal.rollout_record("open"),
+            "rollout": {**goal.rollout, "state": "open"}
+            if goal.rollout and not self._forward
+            else self._record("open"),
         }
 
     def schema_expand(self) -> SchemaExpandStep:
         goal = self._goal
-        active, target = next(iter(self._cloud.hosts.values()))["active"], self._target
+        active, target = next(iter(self._cloud.hosts.values()))["active"], goal.target
         revisions = sorted(set(target["revisions"]) - set(active["revisions"])) if target else None
         # With nothing to apply, db sync only costs the seconds of importing Cinder.
         at_head = target and revisions == [] and target["heads"] == self._cloud.database["server"]["revisions"]
@@ -132,21 +141,20 @@ class StepPlanner:
         }
 
     def rolling_restart(self) -> RollingRestartStep:
-        waves = restart_waves(self._goal, self._goal.moving, self._goal.to_activate)
-        # A held run never reaches unpin, and must not call a cloud that serves nobody ready to finish.
-        canary = self._forward and self._reversible and self._goal.settings["hold"]
+        waves = restart_waves(self._goal)
+        planned = {(host, order["kind"]) for wave in waves for host, own in wave["hosts"].items() for order in own}
+        left = [service.name for service in self._goal.moving if (service.host, service.kind) not in planned]
         return {
-            "todo": [f"wave {number} of {len(waves)}: {wave['title']}" for number, wave in enumerate(waves, 1)]
-            + _lines((canary, CANARY)),
-            "canary": canary,
+            "todo": [f"{wave_name(wave, number, len(waves))}: {wave['title']}" for number, wave in enumerate(waves, 1)]
+            + _lines((left, f"restart {some(left)}")),
             "waves": waves,
-            "only_workers": all(service.kind in WORKERS for service in self._goal.moving),
+            "left_behind": left,
         }
 
     def unpin(self) -> UnpinStep:
         goal, services = self._goal, self._cloud.services
         lifts = bool(self._cloud.pins or self._missing_pins) and (self._forward or self._under_way)
-        commits = self._forward and self._reversible
+        commits = self._reversible and bool(self._no_return)
         # After a rollback the pins and the real rows agree, so lifting the pins changes no cap.
         # An API with the add-on raises its caps by itself.
         capped = [service for service in services if service.kind != "api" or not goal.has_addon]
@@ -167,16 +175,17 @@ class StepPlanner:
         restarts = refresh_waves(goal, restart)
         return {
             "todo": _lines(
-                (commits, CANARY),
+                (commits, f"let the canaries run for {goal.settings['soak']} s in all, and try them again"),
                 (commits, "POINT OF NO RETURN: until here, the rollback playbook undoes everything"),
                 (lifts, "lift the pins"),
                 (signal, "have schedulers, volume and backup services read the version caps again (SIGHUP)"),
                 *((True, f"restart {wave['title']} for the new caps") for wave in restarts),
                 (self._opens_gate, "open the gate"),
             ),
-            "canary": commits,
+            "commits": commits,
+            "soak": self._soak_left(),
             "lift": lifts or commits,
-            "progress": {**newly_stale, **({ROLLOUT_MARK: goal.rollout_record("committed")} if commits else {})},
+            "progress": {**newly_stale, **({ROLLOUT_MARK: self._record("committed")} if commits else {})},
             "signal": signal,
             "waves": restarts,
             "open_gate": self._opens_gate,
@@ -200,35 +209,35 @@ class StepPlanner:
 
     def verify(self) -> VerifyStep:
         goal = self._goal
-        # The record lets a later rollback say why it is too late. A removal leaves nothing behind.
-        kept = goal.rollout_record("finished") if self._forward and (self._upgrading or goal.has_addon) else None
-        progress: Marks = {ROLLOUT_MARK: kept, **dict.fromkeys(f"done:{name}" for name in STEPS_WITH_PROGRESS)}
+        done = [f"done:{name}" for name in STEPS_WITH_PROGRESS]
+        proofs = {service.proof_mark for service in self._cloud.services}
+        proofs.update(name for name in self._cloud.marks if name.startswith("proven:"))
+        progress: Marks = {ROLLOUT_MARK: self.last_record, **dict.fromkeys([*done, *sorted(proofs)])}
         return {
             "todo": _lines((self._under_way or "verify" in goal.start["named_steps"], CANARY)),
             "addon": goal.has_addon,
             "progress": progress if self._under_way else {},
         }
 
-    @cached_property
-    def _target(self) -> Install | None:
-        return self._goal.install(next(iter(self._cloud.hosts)))
+    @property
+    def last_record(self) -> Rollout | None:
+        """What a later rollback goes by. A removal leaves nothing behind."""
+        goal = self._goal
+        if not self._under_way:
+            return self._cloud.last_rollout
+        lasting = self._forward and (self._upgrading or goal.has_addon)
+        return goal.mends or (self._record("finished") if lasting else None)
 
-    @cached_property
-    def _missing_pins(self) -> list[Pin]:
-        """One row for each kind at the versions that it speaks now, if the target speaks any others."""
-        lowest: list[Pin] = []
-        for name in map(binary, ("scheduler", "volume", "backup")):
-            if rows := [row for row in self._cloud.rows if row["binary"] == name and row["rpc"] and row["objects"]]:
-                rpc = min((str(row["rpc"]) for row in rows), key=numbers)
-                objects = min((str(row["objects"]) for row in rows), key=numbers)
-                lowest.append({"binary": name, "zone": rows[0]["zone"], "rpc": rpc, "objects": objects})
-        target = self._target
-        same = target and all(
-            (row["rpc"], row["objects"]) == (target["rpc"][row["binary"]], target["objects"]) for row in lowest
-        )
-        pinned = {row["binary"] for row in self._cloud.pins}
-        wanted = self._upgrading and self._reversible and not same
-        return [row for row in lowest if wanted and row["binary"] not in pinned]
+    def _record(self, state: RolloutState) -> Rollout:
+        return self._goal.rollout_record(state, self._no_return)
+
+    def _soak_left(self) -> int:
+        """Until, of each kind that was restarted, a service that did a trial's work is old enough."""
+        goal = self._goal
+        oldest: dict[Kind, float] = {}
+        for service in goal.tried:
+            oldest[service.kind] = max(oldest.get(service.kind, 0), service.seen["age"])
+        return max(0, math.ceil(goal.settings["soak"] - min(oldest.values(), default=goal.settings["soak"])))
 
 
 def _lines(*candidates: tuple[object, str]) -> list[str]:

@@ -1,47 +1,49 @@
-"""Which services restart together, and what protects each."""
+"""The waves that take a cloud to its goal."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
+from ...module_utils._jobs import jobs_of
 from ...module_utils._names import KINDS, binary
 from ...module_utils._records import RestartOrder
 from ...module_utils._text import some
+from .._input.window import hosts_in_a_wave
 from .._records import Wave
 from .cloud import WORKERS, Service, hook_mark
 from .goal import Goal
+from .grouping import Grouper
 from .orders import restart_orders, stop_orders
 
-# A wave's members, and those of them that have a stand-in.
-Grouping = tuple[list[Service], set[Service]]
 
-
-def restart_waves(goal: Goal, services: list[Service], activate: list[str]) -> list[Wave]:
-    """`activate` names hosts to switch even if none of their services restarts."""
-    waves = []
+def restart_waves(goal: Goal) -> list[Wave]:
+    """Without the services that this run has restarted already, or has left to their jobs."""
+    cloud, outcomes = goal.cloud, goal.known["outcomes"]
+    todo = [service for service in goal.moving if outcomes.get(service.name) not in ("serving", "busy")]
+    busy = frozenset(service.host for service in todo if _has_a_job(goal, service))
+    # Cinder is down during a jump, so there is nothing to spare, and nothing to try until it is all back.
+    tried, most = (None, len(cloud.hosts)) if goal.needs_downtime else (goal.tried, _most_hosts(goal))
+    grouper = Grouper(cloud.services, tried, most, goal.replaced_in_place)
+    stock = {service for service in cloud.of_kind("scheduler") if service.seen["running"] and not service.seen["addon"]}
+    waves: list[Wave] = []
     switched: set[str] = set()
-    stock = {
-        service for service in goal.cloud.of_kind("scheduler") if service.seen["running"] and not service.seen["addon"]
-    }
-    for kinds in _stages(goal):
-        todo = [service for service in services if service.kind in kinds]
-        # No API or scheduler waits hours behind a backup. What is busy gets waves of its own afterwards.
-        hurried = any(service.kind not in WORKERS for service in todo)
-        for members, covered in split(todo, goal.cloud.services, goal.replaced_in_place):
+    for services, hurried in _stages(goal, todo):
+        for members, covered, is_canary in grouper.waves(services, busy):
             orders = restart_orders(goal, members, covered, hurried=hurried, cordon_works=goal.has_addon and not stock)
-            waves.append(_wave(goal, orders, covered, [s.host for s in members if s.host not in switched]))
+            wave = _wave(goal, orders, covered, [one.host for one in members if one.host not in switched])
+            waves.append({**wave, "is_canary": is_canary})
             switched.update(service.host for service in members)
             stock.difference_update(members)
-    alone = [host for host in activate if host not in switched]
+    moving = {service.host for service in goal.moving}
+    alone = [host for host in goal.to_activate if host not in moving]
     return ([_wave(goal, {}, set(), alone)] if alone else []) + waves
 
 
 def refresh_waves(goal: Goal, services: list[Service]) -> list[Wave]:
     """Restarts on the same code, for the version caps."""
-    groups = split(services, goal.cloud.services, set())
     return [
         _wave(goal, restart_orders(goal, members, covered, cordon_works=goal.has_addon), covered, [])
-        for members, covered in groups
+        for members, covered, _ in Grouper(goal.cloud.services, None, _most_hosts(goal), set()).waves(services)
     ]
 
 
@@ -54,50 +56,28 @@ def stop_waves(goal: Goal) -> list[Wave]:
     return waves
 
 
-def split(todo: list[Service], everyone: list[Service], whole: set[str]) -> list[Grouping]:
-    """Group the services into waves.
-
-    A wave leaves half of the working members of every duty, so there are two waves however large the fleet.
-    Services that are down go first, since restarting them adds a stand-in. Hosts in `whole` are never divided.
-    """
-    working = {service for service in everyone if service.working}
-    bundles = defaultdict(list)
-    for service in todo:
-        bundles[service.host, service.host in whole or service.kind].append(service)
-    remaining = sorted(bundles.values(), key=working.issuperset)
-    waves = []
-    while remaining:
-        size = Counter(group for service in working for group in _groups(service))
-        left = Counter(size)
-        recovering: set[str] = set()
-        members, postponed = [], []
-        for bundle in remaining:
-            taken = [group for service in bundle if service in working for group in _groups(service)]
-            if all(left[group] > size[group] // 2 and (size[group] > 1 or group not in recovering) for group in taken):
-                left.subtract(taken)
-                down = [service for service in bundle if service not in working and not service.kept_out]
-                recovering.update(group for service in down for group in _groups(service))
-                members += bundle
-            else:
-                postponed.append(bundle)
-        waves.append((members, {service for service in members if all(left[duty] for duty in service.duties)}))
-        working.update(service for service in members if not service.kept_out)
-        remaining = postponed
-    return waves
+def wave_name(wave: Wave, number: int, count: int) -> str:
+    return f"wave {number} of {count}" + (" (canary)" if wave["is_canary"] else "")
 
 
-def _stages(goal: Goal) -> list[tuple[str, ...]]:
-    """The kinds of service that share waves. The pin lets old and new code talk in any order."""
+def _stages(goal: Goal, todo: list[Service]) -> list[tuple[list[Service], bool]]:
+    """The services that may share waves, and whether a busy one is passed over. The pin lets any order work."""
     if goal.needs_downtime:
-        return [WORKERS, ("scheduler",), ("api",)]
-    # Schedulers that honour the cordon stay until the backup services have restarted.
-    losing_addon = not goal.has_addon and any(service.seen["addon"] for service in goal.cloud.of_kind("scheduler"))
-    return [WORKERS, ("scheduler", "api")] if losing_addon and not goal.replaced_in_place else [KINDS]
+        return [([one for one in todo if one.kind in kinds], False) for kinds in (WORKERS, ["scheduler"], ["api"])]
+    # No API or scheduler waits hours behind a backup. What was busy gets waves of its own afterwards.
+    first = [service for service in todo if goal.known["outcomes"].get(service.name) != "deferred"]
+    later = [service for service in todo if goal.known["outcomes"].get(service.name) == "deferred"]
+    return [(first, any(service.kind not in WORKERS for service in first)), (later, False)]
 
 
-def _groups(service: Service) -> list[str]:
-    # Counting the kind too keeps a bad release from taking down every unclustered backend at once.
-    return [service.kind, *service.duties]
+def _has_a_job(goal: Goal, service: Service) -> bool:
+    return service.kind == "backup" and bool(
+        jobs_of("backup", service.seen["row_hosts"], goal.cloud.database["jobs"], goal.settings["give_up"])
+    )
+
+
+def _most_hosts(goal: Goal) -> int:
+    return hosts_in_a_wave(goal.settings["wave_size"], len(goal.cloud.hosts))
 
 
 def _wave(goal: Goal, orders: dict[Service, RestartOrder], covered: set[Service], activate: list[str]) -> Wave:

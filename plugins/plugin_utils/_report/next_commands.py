@@ -12,6 +12,8 @@ RETRIES = {
     "refused": "Once that is fixed",
     "failed": "Once that is fixed, to resume",
     "waiting": "Once it has ended, to finish",
+    "paused": "To go on",
+    "interrupted": "If it was cut short, to resume",
 }
 
 

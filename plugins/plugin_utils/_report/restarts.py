@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...module_utils._jobs import describe_jobs
 from ...module_utils._names import binary
-from ...module_utils._records import Event
+from ...module_utils._records import Event, Outcome
 from .._records import Restarts
 
 
@@ -23,6 +23,16 @@ def timeline(waves: list[Restarts]) -> list[TimelineRow]:
         for kind, event in events.items()
         if event["outcome"] != "deferred"
     ]
+
+
+def last_outcomes(waves: list[Restarts]) -> dict[str, Outcome | None]:
+    """By each service's name. One that was put back on its old code counts as failed."""
+    return {
+        f"{binary(kind)} on {host}": "failed" if wave["put_back"] else event["outcome"]
+        for wave in waves
+        for host, events in wave["hosts"].items()
+        for kind, event in events.items()
+    }
 
 
 def about(host: str, message: str) -> str:

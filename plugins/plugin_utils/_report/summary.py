@@ -17,7 +17,9 @@ HEADLINES = {
     "done": "Done",
     "unchanged": "Nothing to do",
     "checked": "Checked; nothing was changed",
-    "held": "Held before the point of no return",
+    "held": "Held; the way back is open",
+    "paused": "Paused, with everything in service",
+    "interrupted": "Still running, or was cut short",
     "partial": "The chosen steps are done",
     "refused": "Refused; nothing was changed",
     "waiting": "Stopped safely: a job is still running",
@@ -37,10 +39,12 @@ class Report(TypedDict):
     outcome: str
     headline: str
     error: str | None
+    paused_because: str | None
     by: str
     started: str
     seconds: float
     goal: str | None
+    way_back: str
     layouts: dict[str, ChosenLayout]
     checks: list[Check]
     steps: list[ReportedStep]
@@ -53,7 +57,8 @@ class Report(TypedDict):
     timeline: list[restarts.TimelineRow]
     deployment_settings: list[str]
     left_to_do: list[str]
-    can_roll_back: bool
+    # None while the run lasts, since it may pass its point of no return.
+    can_roll_back: bool | None
     next: list[next_commands.Choice]
 
 
@@ -72,13 +77,12 @@ def build(course: Course, last: Plan | None, ending: Ending) -> Report:
     """`last` is the latest plan, of what is left."""
     run, first, entered, error = course["start"]["run"], course["first_plan"] or last, course["entered"], ending.error
     timeline = restarts.timeline(course["restarts"])
-    left = {name: todo for name, todo in (last["todo"] if last else {}).items() if error or name not in entered}
+    pause = course["pause"]
+    done = set() if error else set(entered) - {pause and pause["step"]}
+    left = {name: todo for name, todo in (last["todo"] if last else {}).items() if name not in done}
     outcome = _outcome(course, last, list(left), error)
     rollout = last["rollout"] if last else None
-    reversible = rollout is not None and rollout["state"] == "open"
-    if not error:
-        # The last plan may be from before the steps that begin and end the way back.
-        reversible = (reversible or "pin" in entered) and not {"unpin", "verify"}.intersection(entered)
+    reversible = bool(last and (last["can_roll_back"] if error else _can_roll_back(last, set(entered))))
     checked = last if last and last["refusal"] and error else first
     jobs = [job["id"] for row in timeline for job in row.get("jobs", [])]
     give_up = list(dict.fromkeys([*ending.given_up, *jobs])) if jobs else []
@@ -88,10 +92,12 @@ def build(course: Course, last: Plan | None, ending: Ending) -> Report:
         "outcome": outcome,
         "headline": HEADLINES[outcome],
         "error": error,
+        "paused_because": pause and pause["reason"],
         "by": run["who"],
         "started": run["since"],
         "seconds": ending.seconds,
         "goal": first["goal"] if first else None,
+        "way_back": last["way_back"] if last else "",
         "layouts": first["layouts"] if first else {},
         "checks": checked["checks"] if checked else [],
         "steps": [
@@ -113,9 +119,31 @@ def build(course: Course, last: Plan | None, ending: Ending) -> Report:
     }
 
 
+def interim(course: Course, plan: Plan, ending: Ending) -> Report:
+    """What stands while the run lasts, and so if it is killed."""
+    report, outcome = build(course, plan, ending), "interrupted"
+    return {
+        **report,
+        "outcome": outcome,
+        "headline": HEADLINES[outcome],
+        "deployment_settings": [],
+        "can_roll_back": None,
+        "next": next_commands.choices(ending.command, course["start"], outcome, [], [], not plan["committed"]),
+    }
+
+
 def deployment_files(plan: Plan | None, outcome: str) -> dict[str, str]:
     """The settings for the operator's deployment tool, by file name, once the cloud is where they describe."""
     return plan["deployment_files"] if plan and outcome in ("done", "unchanged", "held") else {}
+
+
+def _can_roll_back(last: Plan, entered: set[str]) -> bool:
+    """The last plan may be from before the steps that open and shut the way back."""
+    if "verify" in entered:
+        return last["stays_reversible"]
+    if "unpin" in entered and last["steps"]["unpin"]["commits"]:
+        return False
+    return last["can_roll_back"] or ("pin" in entered and not last["committed"])
 
 
 def _outcome(course: Course, last: Plan | None, left: list[str], error: str | None) -> str:
@@ -126,6 +154,8 @@ def _outcome(course: Course, last: Plan | None, left: list[str], error: str | No
         return "waiting" if "busy" in outcomes and "failed" not in outcomes else "failed"
     if course["start"]["dry_run"]:
         return "checked"
+    if course["pause"]:
+        return "paused"
     if left:
         return "held" if last and set(left) <= set(last["held"]) else "partial"
     return "done" if course["entered"] else "unchanged"

@@ -15,6 +15,7 @@ def plan_lines(plan: Plan) -> list[str]:
         lines += [f"  {label if number == 0 else '':<24}{line}" for number, line in enumerate(todo)]
     if len(lines) == 1:
         lines.append("  The cloud is already there.")
+    lines += filter(None, [plan["way_back"]])
     lines += [f"SQL: {' '.join(statement.split())}" for statement in plan["steps"]["schema_expand"]["sql"]]
     if plan["jobs"]:
         lines.append(f"Running jobs: {describe_jobs(plan['jobs'])}")
@@ -38,8 +39,7 @@ def closing_lines(report: Report, page: str) -> list[str]:
         + (f"{report['goal']}. " if report["goal"] else "")
         + f"({duration(report['seconds'])})"
     ]
-    if report["error"]:
-        lines.append(report["error"])
+    lines += filter(None, [report["error"], report["paused_because"]])
     lines += untested_lines(report["untested_code"])
     if report["dump"]:
         lines.append(f"Database dump: {report['dump']}")

@@ -28,7 +28,8 @@ argument_specs:
       rollout_hold:
         type: bool
         default: false
-        description: Stop before unpinning, while a rollback is still possible.
+        description: Stop before the step unpin, where a rollback is possible on every
+          upgrade.
       rollout_report_dir:
         type: path
         default: rollout-report

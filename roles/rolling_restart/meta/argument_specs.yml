@@ -2,9 +2,10 @@
 # `make docs` writes this file.
 argument_specs:
   main:
-    short_description: Drains, restarts and proves the services, in waves
+    short_description: Drains, restarts and tries the services, a canary first and
+      then in waves
     description:
-      - Drains, restarts and proves the services, in waves.
+      - Drains, restarts and tries the services, a canary first and then in waves.
       - It also takes the other variables of the role rollout.cinder.rollout.
     options:
       rollout_cloud:
@@ -26,12 +27,27 @@ argument_specs:
       rollout_hold:
         type: bool
         default: false
-        description: Stop before unpinning, while a rollback is still possible.
+        description: Stop before the step unpin, where a rollback is possible on every
+          upgrade.
       rollout_report_dir:
         type: path
         default: rollout-report
         description: Where on the controller report.json, report.html and status.json
           go.
+      rollout_wave_size:
+        type: raw
+        default: 50%
+        description: The most hosts in a wave, as a number or as a percentage of the
+          Cinder hosts. Half of every duty keeps serving whatever this is.
+      rollout_max_waves:
+        type: int
+        description: Pause after this many waves, with everything in service. Run
+          again to go on.
+      rollout_deadline:
+        type: raw
+        description: When the window ends, as a time of day on the controller ("04:30")
+          or from the start (1800s, 90m, 2h). No wave begins that would not end by
+          then.
       rollout_drain_timeout:
         type: int
         default: 3600

@@ -11,6 +11,7 @@
     start: "{{ _rollout_course.start }}"
     fleet: "{{ _rollout_fleet }}"
     surveys: "{{ hostvars | rollout.cinder._of_each_host(_rollout_fleet.hosts, '_rollout_survey') }}"
+    restarts: "{{ _rollout_course.restarts }}"
     previous: "{{ _rollout_plan or none }}"
   delegate_to: "{{ _rollout_fleet.first | default(omit) }}"
   run_once: true

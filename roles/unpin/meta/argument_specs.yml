@@ -2,11 +2,11 @@
 # `make docs` writes this file.
 argument_specs:
   main:
-    short_description: Tries a canary volume, then lifts the pins, refreshes stale
-      version caps and opens the gate
+    short_description: Lifts the pins, refreshes stale version caps and opens the
+      gate
     description:
-      - Tries a canary volume, then lifts the pins, refreshes stale version caps and
-        opens the gate. This is the point of no return.
+      - Lifts the pins, refreshes stale version caps and opens the gate. Before a
+        point of no return it lets the canaries soak, and tries them again.
       - It also takes the other variables of the role rollout.cinder.rollout.
     options:
       rollout_cloud:
@@ -28,12 +28,23 @@ argument_specs:
       rollout_hold:
         type: bool
         default: false
-        description: Stop before unpinning, while a rollback is still possible.
+        description: Stop before the step unpin, where a rollback is possible on every
+          upgrade.
       rollout_report_dir:
         type: path
         default: rollout-report
         description: Where on the controller report.json, report.html and status.json
           go.
+      rollout_soak:
+        type: int
+        default: 60
+        description: Seconds that the canaries must have run, without a restart, before
+          a point of no return.
+      rollout_deadline:
+        type: raw
+        description: When the window ends, as a time of day on the controller ("04:30")
+          or from the start (1800s, 90m, 2h). No wave begins that would not end by
+          then.
       rollout_drain_timeout:
         type: int
         default: 3600

@@ -1,7 +1,7 @@
 ---
 galaxy_info:
   author: The rollout.cinder maintainers
-  description: Tries a canary volume, then lifts the pins, refreshes stale version caps and opens the gate. This is the point of no return
+  description: Lifts the pins, refreshes stale version caps and opens the gate. Before a point of no return it lets the canaries soak, and tries them again
   license: GPL-3.0-or-later
   min_ansible_version: "2.19"
   standalone: false

@@ -1,5 +1,5 @@
 ---
-- name: Lift the pins{{ ', which is the point of no return' if _rollout_plan.steps.unpin.canary else '' }}
+- name: Lift the pins{{ ', which is the point of no return' if _rollout_plan.steps.unpin.commits else '' }}
   rollout.cinder._lift_pins:
     host: "{{ _rollout_first }}"
     work: "{{ _rollout_plan.steps.unpin }}"

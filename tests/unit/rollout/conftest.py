@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible_collections.rollout.cinder.plugins.module_utils import _controller
+from ansible_collections.rollout.cinder.plugins.module_utils._names import PIN_HOST
 from ansible_collections.rollout.cinder.plugins.plugin_utils._input import settings
 from ansible_collections.rollout.cinder.plugins.plugin_utils._plan import planner
 from ansible_collections.rollout.cinder.plugins.plugin_utils._plan.cloud import Cloud
@@ -108,6 +109,31 @@ class World:
         for row in self.rows:
             row["rpc"] = row["rpc"] if "pin" in row["host"] else code["rpc"][row["binary"]]
 
+    def pin(self, major, **variables):
+        """As after the steps stage, pin and schema_expand."""
+        self.stage(major)
+        pin = self.plan(release=major, **variables)["steps"]["pin"]
+        self.marks["journey"] = pin["rollout"]
+        self.marks.update(dict.fromkeys(("done:stage", "done:schema_expand"), pin["rollout"]["key"]))
+        self.addon["schema"] = "absent" if variables.get("addon_state") == "absent" else "current"
+        for row in pin["rows"]:
+            self.add_row(row["binary"].removeprefix("cinder-"), PIN_HOST, rpc=row["rpc"], disabled=1)
+
+    def restart(self, host, kinds, major, addon="build", age=5000):
+        """As after a wave of this run, with its trial."""
+        code = install(major)
+        self.hosts[host]["active"].update(code, addon=addon)
+        for kind in kinds:
+            seen = self.seen(kind, host)
+            seen.update(location=code["location"], version=code["version"], addon=addon, age=age)
+            proof = {"key": self.marks["journey"]["key"], "run": "us", "processes": seen["processes"], "tried": True}
+            self.marks[f"proven:{kind}:{host}"] = proof
+
+    def roll(self, major, addon="build", age=5000):
+        self.switch(major, addon)
+        for host in self.hosts:
+            self.restart(host, KINDS, major, addon, age)
+
     def cloud(self, **variables):
         base = settings.normalise({f"rollout_{name}": value for name, value in variables.items()}, OPTIONS)
         by_host = {host: {**base, "haproxy_server": host, "layout_data": self.layout} for host in (*self.hosts, "lb")}
@@ -134,7 +160,7 @@ START = {
     "drop_in_options": _controller.drop_in_options(),
     "left_out": [],
 }
-KNOWN = {"api": {"hosts": ["c1"]}, "fit": {"misfits": [], "untested": []}, "dead_run": None}
+KNOWN = {"api": {"hosts": ["c1"]}, "fit": {"misfits": [], "untested": []}, "dead_run": None, "outcomes": {}}
 
 
 @pytest.fixture(scope="session")

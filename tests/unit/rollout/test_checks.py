@@ -110,12 +110,6 @@ def test_an_api_of_another_cloud(world):
     assert "different clouds" in world.plan(known={"api": {"hosts": ["elsewhere"]}})["refusal"]
 
 
-@pytest.mark.parametrize("state", ["committed", "finished"])
-def test_no_rollback_past_the_point_of_no_return(world, state):
-    world.marks["journey"] = {**world.plan()["steps"]["pin"]["rollout"], "state": state}
-    assert "point of no return" in world.plan("rollback")["refusal"]
-
-
 STANDARD, OURS = "cinder.api.contrib.standard_extensions", "cinder_backup_status.services.VolumeManager"
 
 

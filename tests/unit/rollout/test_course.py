@@ -16,6 +16,15 @@ def files(parts):
 
 
 @pytest.fixture
+def world(make_world):
+    """The last of its hosts has been the canary, so the next wave is c1 and c2."""
+    world = make_world(4)
+    world.pin(26)
+    world.restart("c4", list(world.hosts["c4"]["services"]), 26)
+    return world
+
+
+@pytest.fixture
 def first_wave(world):
     def first_wave(**variables):
         plan = world.plan(release=26, **variables)
@@ -59,7 +68,7 @@ def test_a_busy_host_is_left_out_of_everything(world, first_wave, start):
     wave = after["wave"]
     assert "c1" not in str({key: wave[key] for key in wave if key not in ("title", "busy_hosts", "restarts")})
     assert (wave["drain_servers"], running_wave.problem(wave)) == ({"c2": "c2"}, "")
-    assert "was left running for backup b1" in course.advance(after, world.plan(release=26), {})["refusal"]
+    assert "was left running for backup b1" in course.advance(after, world.plan(release=26), {}, 0)["refusal"]
 
 
 def test_a_service_that_would_not_stop_keeps_a_jump_from_changing_the_schema(make_world, start):
@@ -68,21 +77,21 @@ def test_a_service_that_would_not_stop_keeps_a_jump_from_changing_the_schema(mak
     plan = world.plan(release=28, allow_downtime=True)
     now = {**course.begin(start), "locked": True}
     while now["step"] != "schema_expand":
-        now = course.advance(now, plan, {})
+        now = course.advance(now, plan, {}, 0)
     assert files(now["parts"]) == ["expand", "wave", "wave", "wave", "wave"] and now["parts"][0]["early"]
-    assert files(course.advance(now, plan, {})["parts"]) == ["expand", "survey"]
+    assert files(course.advance(now, plan, {}, 0)["parts"]) == ["expand", "survey"]
     busy = running_wave.after_restart(now, now["parts"][2]["wave"], {"c1": answer(backup="busy")}, "forward")
-    assert course.advance(busy, plan, {})["parts"] == []
+    assert course.advance(busy, plan, {}, 0)["parts"] == []
 
 
 def test_a_service_that_the_signal_silenced_is_surveyed_before_the_gate_opens(world, start):
-    lifted = next(number for number, phase in enumerate(course.PHASES, 1) if phase.step == "unpin")
+    lifted = next(number for number, phase in enumerate(course.PHASES, 2) if phase.step == "unpin")
     now, plan = {**course.begin(start), "locked": True, "step": "unpin", "position": lifted}, world.plan(release=26)
-    assert files(course.advance(now, plan, {"c1": {"silent": ["volume"]}})["parts"]) == ["survey"]
-    assert files(course.advance(now, plan, {"c1": {"silent": []}})["parts"]) == ["gate"]
+    assert files(course.advance(now, plan, {"c1": {"silent": ["volume"]}}, 0)["parts"]) == ["survey"]
+    assert files(course.advance(now, plan, {"c1": {"silent": []}}, 0)["parts"]) == ["gate"]
 
 
-def test_the_lock_of_a_dead_run_is_cleared_except_by_the_roles_that_only_look(world, start):
-    plan = world.plan(addon_state="absent", known={"dead_run": "them"})
-    assert course.advance(course.begin(start), plan, {})["then"] == "lock"
-    assert course.advance(course.begin({**start, "steps": ["preflight"]}), plan, {})["then"] == "release"
+def test_the_lock_of_a_dead_run_is_cleared_except_by_the_roles_that_only_look(make_world, start):
+    plan = make_world().plan(addon_state="absent", known={"dead_run": "them"})
+    assert course.advance(course.begin(start), plan, {}, 0)["then"] == "lock"
+    assert course.advance(course.begin({**start, "steps": ["preflight"]}), plan, {}, 0)["then"] == "release"

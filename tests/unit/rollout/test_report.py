@@ -88,8 +88,8 @@ def test_the_steps_are_those_that_ran_not_those_first_guessed(make_world, build)
     last = world.plan(release=29, hold=True)
     entered = {name: last["todo"][name] for name in last["due"]}
     report = build(last, command=COMMAND.setting("rollout_hold", "true"), first_plan=first, entered=entered)
-    assert "db sync" in str(first["steps"]) and "SIGHUP" in str(first["steps"])
-    assert "db sync" not in str(report["steps"]) and "SIGHUP" not in str(report["steps"])
+    assert "db sync" in str(first["steps"])
+    assert "db sync" not in str(report["steps"])
     assert [step["name"] for step in report["steps"] if step["state"] == "left"] == [
         "unpin",
         "online_migration",

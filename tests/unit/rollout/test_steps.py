@@ -7,16 +7,6 @@ def due(plan):
     return plan["due"]
 
 
-def pinned(world, **variables):
-    world.stage(26)
-    pin = world.plan(release=26, **variables)["steps"]["pin"]
-    world.marks["journey"] = pin["rollout"]
-    world.marks.update(dict.fromkeys(("done:stage", "done:schema_expand"), pin["rollout"]["key"]))
-    world.addon["schema"] = "absent" if variables.get("addon_state") == "absent" else "current"
-    for row in pin["rows"]:
-        world.add_row(row["binary"].removeprefix("cinder-"), PIN_HOST, rpc=row["rpc"], disabled=1)
-
-
 def test_a_whole_upgrade(world):
     assert due(world.plan(release=26)) == [
         "stage",
@@ -63,11 +53,11 @@ def test_the_same_versions_need_no_pin_and_no_second_restart(make_world):
 
 
 @pytest.mark.parametrize(
-    ("state", "build", "stale", "waves"), [("present", "build", 9, []), ("absent", None, 12, [["c1", "c2"], ["c3"]])]
+    ("state", "build", "stale", "waves"), [("present", "build", 9, []), ("absent", None, 12, [["c1"], ["c2"], ["c3"]])]
 )
 def test_resuming_after_the_roll_refreshes_every_cap_but_an_addon_apis(world, state, build, stale, waves):
-    pinned(world, addon_state=state)
-    world.switch(26, build)
+    world.pin(26, addon_state=state)
+    world.roll(26, build)
     plan = world.plan(release=26, addon_state=state)
     assert due(plan) == ["unpin", "online_migration", "verify"]
     unpin = plan["steps"]["unpin"]
@@ -76,7 +66,7 @@ def test_resuming_after_the_roll_refreshes_every_cap_but_an_addon_apis(world, st
 
 
 def test_only_caps_still_marked_stale_are_refreshed(world):
-    pinned(world)
+    world.pin(26)
     world.switch(26, "build")
     world.rows[:] = [row for row in world.rows if row["host"] != PIN_HOST]
     world.marks["journey"]["state"] = "committed"
@@ -90,11 +80,13 @@ def test_only_caps_still_marked_stale_are_refreshed(world):
 
 def test_a_leftover_cordon_is_work(world):
     world.row("backup", "c2").update(disabled=1, disabled_reason=CORDON_REASON)
-    assert world.plan(addon_state="absent")["steps"]["rolling_restart"]["todo"] == ["wave 1 of 1: cinder-backup on c2"]
+    assert world.plan(addon_state="absent")["steps"]["rolling_restart"]["todo"] == [
+        "wave 1 of 1 (canary): cinder-backup on c2"
+    ]
 
 
 def test_rollback_returns_to_the_recorded_start(world):
-    pinned(world)
+    world.pin(26)
     world.switch(26, "build")
     plan = world.plan("rollback", release=26)
     assert due(plan) == ["rolling_restart", "unpin", "schema_contract", "verify"]
@@ -104,14 +96,14 @@ def test_rollback_returns_to_the_recorded_start(world):
 
 
 def test_rollback_undoes_a_switch_that_no_restart_followed(world):
-    pinned(world)
+    world.pin(26)
     world.hosts["c1"]["active"].update(location="/r/26", version="26.1.0", addon="build")
     [wave] = world.plan("rollback")["steps"]["rolling_restart"]["waves"]
     assert (wave["activate"], wave["hosts"]) == ({"c1": "beside"}, {})
 
 
 def test_going_forward_again_restores_pins_that_a_rollback_lifted(world):
-    pinned(world)
+    world.pin(26)
     world.rows[:] = [row for row in world.rows if row["host"] != PIN_HOST]
     assert len(world.plan(release=26)["steps"]["pin"]["rows"]) == 3
 

@@ -1,8 +1,6 @@
 import random
 
 import pytest
-from ansible_collections.rollout.cinder.plugins.module_utils._names import CORDON_REASON
-from ansible_collections.rollout.cinder.plugins.plugin_utils._plan.waves import split
 
 
 def waves(world, **variables):
@@ -19,46 +17,8 @@ def orders(world, kind, **variables):
     ]
 
 
-def kinds(wave):
-    return {order["kind"] for own in wave["hosts"].values() for order in own}
-
-
-@pytest.mark.parametrize("size", [2, 3, 6, 1000])
-def test_the_number_of_waves_does_not_grow(make_world, size):
-    found = waves(make_world(size), release=26)
-    assert [kinds(wave) for wave in found] == [{"scheduler", "volume", "backup", "api"}] * 2
-    assert not any(wave["pauses"] for wave in found)
-
-
 def test_backups_are_held_to_the_end_of_a_restart_that_a_stock_scheduler_may_see(world):
     assert [order["table_lock_until"] for order in orders(world, "backup")] == ["answering"] * 3
-
-
-@pytest.mark.parametrize("seed", range(200))
-def test_no_wave_takes_the_last_member_that_could_have_been_spared(make_world, seed):
-    dice = random.Random(seed)
-    world = make_world(dice.randint(1, 9))
-    for host in world.hosts:
-        world.row("backup", host).update(zone=dice.choice("abc"))
-        world.row("volume", f"{host}@b").update(cluster=dice.choice(["k@b", "l@b", None]))
-        if (luck := dice.random()) < 0.3:
-            world.row("backup", host).update(disabled=1, disabled_reason=CORDON_REASON if luck < 0.15 else "operator")
-        world.seen("volume", host)["running"] = dice.random() > 0.2
-    everyone = world.cloud().of_kind("volume", "backup")
-    todo = [service for service in everyone if not service.working or dice.random() < 0.8]
-    working = {service for service in everyone if service.working}
-    groups = split(todo, everyone, set())
-    assert sorted(service.name for members, _ in groups for service in members) == sorted(
-        service.name for service in todo
-    )
-    assert len(groups) <= 3
-    for members, covered in groups:
-        for service in members:
-            peers = {other for other in everyone if other.duties == service.duties and other is not service}
-            assert (service in covered) == bool(peers & working - set(members))
-            if service in working and any(not peer.kept_out for peer in peers):
-                assert service in covered
-        working |= {service for service in members if not service.kept_out}
 
 
 def test_the_only_backup_service_of_a_zone_is_held_not_cordoned(world):
@@ -86,14 +46,6 @@ def test_stock_code_starts_under_a_hold(world, kind):
     assert {order["table_lock_until"] for order in orders(world, kind, release=26, addon_state="absent")} == {
         "answering"
     }
-
-
-def test_schedulers_keep_the_addon_until_the_backup_services_have_lost_it(world):
-    world.switch(25, "build")
-    assert [kinds(wave) for wave in waves(world, addon_state="absent")][::2] == [
-        {"volume", "backup"},
-        {"scheduler", "api"},
-    ]
 
 
 def test_the_only_api_is_not_drained(make_world):

@@ -4,6 +4,7 @@
     host: "{{ _rollout_host }}"
     orders: "{{ _rollout_course.wave.hosts[inventory_hostname] }}"
     code: "{{ _rollout_plan.code[inventory_hostname] }}"
+    wait_until: "{{ _rollout_course.wave.wait_until }}"
   when: inventory_hostname in _rollout_wave_part.hosts
   register: _rollout_result
 
