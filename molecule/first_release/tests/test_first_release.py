@@ -67,6 +67,10 @@ def shown(volume_ids):
     return {volume["id"]: (volume["backup_status"], volume["backup_status_owner"]) for volume in volumes}
 
 
+def test_a_rollout_that_it_finished_stays(first):
+    assert "past its point of no return" in rollback(expect="refused").report["error"]
+
+
 def test_a_rollout_that_it_held_is_rolled_back(first, failures):
     first.hold()
     assert observe.pins()

@@ -72,15 +72,15 @@ def test_a_version_that_the_repository_lacks_changes_nothing(site, stock_package
     assert (observe.processes(), everywhere("dpkg-query --show")) == (before, stock_packages)
 
 
-def test_a_held_upgrade_to_the_repositorys_candidate(site):
+def test_a_patch_upgrade_to_the_repositorys_candidate(site):
     with one_roll(site):
-        result = upgrade(**GOAL, hold=True, expect="held")
+        result = upgrade(**GOAL)
     assert loaded() == {(NEXT, True)}
     assert result.report["layouts"] == {host: {"layout": "packages", "preset": "debian"} for host in observe.hosts()}
     assert "Only Cinder's own WSGI processes" in result.output
 
 
-def test_rollback_to_versions_that_no_repository_has(site, stock_packages):
+def test_rollback_after_done_to_versions_that_no_repository_has(site, stock_packages):
     with one_roll(site):
         rollback(drain_timeout=GOAL["drain_timeout"])
     assert loaded() == {("stock", False)}

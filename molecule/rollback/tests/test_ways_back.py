@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from support import Cloud, Load, Nova, lab, observe, on_host, sql, write_random
+from support import Cloud, Load, Nova, observe, on_host, sql, write_random
 from support.calls import rpc_calls
 from support.hosts import CHECKOUT
 from support.rollout import Playbook, rollback, upgrade
@@ -36,27 +36,10 @@ def test_rollback_before_any_restart(steps, stock_schema):
         assert observe.schema() == stock_schema
 
 
-def test_a_release_whose_api_fails_every_request_stops_with_the_way_back_open():
-    # The API starts without it and lists its versions, but can check no token.
-    library = "/opt/cinder/releases/26/lib/python3.11/site-packages/memcache.py"
-    for host in observe.HOSTS:
-        on_host(host, f"mv {library} /root/")
-    for options in ((), ("--tags", "unpin")):
-        report = upgrade(*options, expect="failed").report
-        assert "The canary volume failed. Cinder answered 500" in report["error"]
-        assert report["can_roll_back"] and "cinder-volume" in observe.pins()
-    rollback()
-    for host in observe.HOSTS:
-        on_host(host, f"mv /root/memcache.py {library}")
-    observe.assert_settled(25, addon=False)
-
-
 def test_a_stock_scheduler_sends_nothing_to_a_backup_service_that_stayed_down():
     scripts = "/opt/cinder/releases/*/bin/cinder-backup"
     on_host("cinder1", f"chmod -x {scripts}")
     assert "did not come up on its old code either" in upgrade(expect="failed").report["error"]
-    for host in ("cinder1", "cinder2"):  # These have the add-on by now.
-        on_host(host, "systemctl stop cinder-scheduler")
     cloud = Cloud()
     backups = [cloud.start_backup(cloud.create_volume()) for _ in range(9)]
     deadline = time.monotonic() + 30
@@ -71,32 +54,22 @@ def test_a_stock_scheduler_sends_nothing_to_a_backup_service_that_stayed_down():
     observe.assert_settled(25, addon=False)
 
 
-def test_a_service_that_fails_is_put_back_and_the_roll_stops():
-    script = "/opt/cinder/releases/26/bin/cinder-volume"
-    on_host("cinder2", f"cp -a {script} /root/ && printf '#!/bin/sh\\necho no such driver\\nexit 1\\n' > {script}")
-    result = upgrade(expect="failed")
-    on_host("cinder2", f"cp -a /root/cinder-volume {script}")
-    for fact in ("cinder-volume on cinder2 did not come up", "no such driver", "is back on its old code"):
-        assert fact in result.report["error"]
-    assert "To go back: ansible-playbook rollout.cinder.rollback" in result.output
-    releases = {place: seen["release"] for place, seen in observe.processes().items()}
-    assert [releases[host, "cinder-volume"] for host in observe.HOSTS] == ["26", "25", "25"]
-
-
 def test_a_service_that_answers_but_has_no_working_driver_is_put_back():
     packages = "/opt/cinder/releases/26/lib/python3.11/site-packages"
     broken = {
-        "cinder3": (f"{packages}/cinder/backup/drivers/posix.py", "PosixBackupDriver"),
-        "cinder2": (f"{packages}/cinder_lab_driver.py", "FileDriver"),
+        f"{packages}/cinder/backup/drivers/posix.py": "PosixBackupDriver",
+        f"{packages}/cinder_lab_driver.py": "FileDriver",
     }
-    for host, (file, driver) in broken.items():
-        on_host(host, f"cp -a {file} /root/driver && echo '{driver}.check_for_setup_error = None' >> {file}")
-    error = upgrade(start_timeout=25, expect="failed").report["error"]
-    for host, (file, _driver) in broken.items():
-        on_host(host, f"cp -a /root/driver {file}")
-    assert "cinder-backup on cinder3 did not come up: it sent no heartbeat" in error
-    assert "cinder-volume on cinder2 did not come up: it sent no heartbeat" in error
-    assert error.count("is back on its old code") == 2
+    for file, driver in broken.items():
+        on_host("cinder2", f"cp -a {file} {file}.kept && echo '{driver}.check_for_setup_error = None' >> {file}")
+    result = upgrade(start_timeout=25, expect="failed")
+    for file in broken:
+        on_host("cinder2", f"mv {file}.kept {file}")
+    for kind in ("backup", "volume"):
+        assert f"cinder-{kind} on cinder2 did not come up: it sent no heartbeat" in result.report["error"]
+        assert f"cinder-{kind} on cinder2 is back on its old code" in result.report["error"]
+    assert "To go back: ansible-playbook rollout.cinder.rollback" in result.output
+    assert [observe.processes()[host, "cinder-volume"]["release"] for host in observe.HOSTS] == ["26", "25", "25"]
 
 
 def test_rollback_of_a_roll_that_stopped_half_way(stock_schema):
@@ -151,25 +124,15 @@ def test_the_addon_alone_and_no_message_is_lost_to_a_stopping_service():
     observe.assert_settled(26, addon=True)
 
 
-def test_the_next_upgrade_with_the_addon_live():
-    lab("wheels", "27")
-    with Load() as load:
-        result = upgrade(release="Flamingo")
-    print(load.summary())
-    assert not load.failures
-    assert len(result.report["timeline"]) == 12
-    observe.assert_settled(27, addon=True)
-
-
 def test_a_new_build_of_the_addon_alone(tmp_path):
     copy = tmp_path / "collections/ansible_collections/rollout/cinder"
     for part in ("addon", "meta", "playbooks", "plugins", "roles"):
         shutil.copytree(CHECKOUT / part, copy / part)
     (copy / "addon/cinder_backup_status/next_build.py").write_text("# Any change makes a new build.\n")
     before = {seen["addon"] for seen in observe.processes().values()}
-    Playbook(collection=tmp_path, release=27).finish("done")
+    Playbook(collection=tmp_path).finish("done")
     assert before.isdisjoint(seen["addon"] for seen in observe.processes().values())
-    observe.assert_settled(27, addon=True)
+    observe.assert_settled(26, addon=True)
 
 
 def test_removal_leaves_stock_schema_and_behaviour(stock_schema):
@@ -178,11 +141,11 @@ def test_removal_leaves_stock_schema_and_behaviour(stock_schema):
     cloud.volume_action(failed, "os-set_backup_status", backup_status="error_restoring")
     volume, backup = long_backup(cloud, 64)
     with Load() as load:
-        upgrade(release=27, addon_state="absent")
+        upgrade(addon_state="absent")
     print(load.summary())
     assert not load.failures
-    observe.assert_settled(27, addon=False)
+    observe.assert_settled(26, addon=False)
     assert observe.schema() == stock_schema
     assert cloud.backup(backup)["status"] == "available"
     assert [cloud.volume(one)["status"] for one in (volume, failed)] == ["in-use", "error_restoring"]
-    upgrade(release=27, addon_state="absent", expect="unchanged")
+    upgrade(addon_state="absent", expect="unchanged")

@@ -96,7 +96,7 @@ def test_every_problem_is_reported_at_once():
 def test_check_mode_gives_the_whole_plan():
     result = upgrade("--check", expect="checked")
     for fact in (
-        "wave 2 of 2: cinder-scheduler",
+        "wave 1 of 3 (canary): cinder-scheduler",
         "SQL: ALTER TABLE volumes",
         "POINT OF NO RETURN",
         "RPC 3.19",

@@ -18,14 +18,18 @@ def test_the_mixed_fleet_is_pinned_and_keeps_serving():
     Nova(cloud).attach(failed)
     sql(f"UPDATE volumes SET status = 'error_backing-up' WHERE id = '{failed}'")
     with Load() as load:
-        run = Playbook(hold=True)
-        run.wait_for("Drain, restart and prove")
+        canary = upgrade(max_waves=1, expect="paused")
         assert observe.pins()["cinder-volume"] == ("3.19", "1.39")
-        result = run.finish("held")
+        moved = observe.processes()
+        assert len({host for (host, _binary), seen in moved.items() if seen["release"] == "26"}) == 1
+        assert set(observe.balancer().values()) == {"UP"}
+        assert "would not end by rollout_deadline" in upgrade(deadline="30s", expect="paused").output
+        assert observe.processes() == moved
+        result = upgrade(hold=True, expect="held")
     print(load.summary())
     assert not load.failures
     assert result.skipped_tasks == []
-    assert "prove wave 2 of 2" in result.output
+    assert "prove wave 1 of 3 (canary)" in canary.output and "(canary)" not in result.output
     assert result.report["can_roll_back"]
     assert "MariaDB" in result.report["database_server"]
     assert {row["v"] for row in sql("SELECT rpc_current_version v FROM services WHERE host LIKE '%@lab'")} == {"3.20"}
