@@ -16,16 +16,17 @@ NOTICE = "<!-- `make docs` writes this page. -->"
 # What every step's role reads, and what each has most use for. The role `rollout` describes them all.
 GOAL = ("cloud", "clouds_file", "release", "addon_state", "hold", "report_dir")
 RESTARTS = ("drain_timeout", "give_up", "start_timeout", "balancer_drain_tasks", "balancer_restore_tasks")
+TRIAL = ("canary_volume_type", "trial_project", "trial_skip")
 STEP_VARIABLES = {
     "preflight": ("allow_downtime", "allow_untested_release", "layout", "preset"),
-    "stage": ("venv_target", "package_version", "image_tag", "custom_target", "addon_root"),
+    "stage": ("venv_target", "package_version", "image_tag", "custom_target", "addon_root", *TRIAL),
     "pin": ("dump", "dump_dir"),
     "schema_expand": ("allow_downtime",),
-    "rolling_restart": ("wave_size", "max_waves", "deadline", *RESTARTS, "canary_volume_type"),
-    "unpin": ("soak", "deadline", *RESTARTS, "canary_volume_type"),
+    "rolling_restart": ("wave_size", "max_waves", "deadline", *RESTARTS, *TRIAL),
+    "unpin": ("soak", "deadline", *RESTARTS, *TRIAL),
     "online_migration": ("migration_pause",),
     "schema_contract": ("drain_timeout",),
-    "verify": ("canary_volume_type",),
+    "verify": ("canary_volume_type", "trial_project"),
     "report": (),
 }
 EXAMPLE = """```yaml

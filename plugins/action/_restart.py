@@ -1,4 +1,4 @@
-"""Drain, restart and prove a host's services in the wave or, on the way back, those of them that failed.
+"""Drain, restart and prove a host's services in the wave or, on the way back, those of them that it restarted.
 
 An error is returned, not raised, so that the wave can first put back in service whatever serves.
 """
@@ -21,9 +21,9 @@ class ActionModule(HostAction):
     def act(self, host: HostContext, wave: RunningWave, way: Way, code: Code) -> Mapping[str, object]:
         reached, outcome = self.reach(host), TaskResult()
         try:
-            orders = running_wave.orders(wave, reached.name, way)
             wait_until = wave["wait_until"] if way == "forward" else None
-            outcome["events"] = reached.restart(orders, code, wait_until=wait_until)["events"]
+            if orders := running_wave.orders(wave, reached.name, way):
+                outcome["events"] = reached.restart(orders, code, wait_until=wait_until)["events"]
         except RolloutError as error:
             outcome["error"] = str(error)
             self.say([about(reached.name, str(error))], "red")

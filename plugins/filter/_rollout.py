@@ -9,6 +9,7 @@ from typing import Callable
 from ..plugin_utils._action import plain
 from ..plugin_utils._input import settings
 from ..plugin_utils._plan import course, running_wave
+from ..plugin_utils._report import trial
 
 
 def play_hosts(groups: Mapping[str, list[str]], variables: Mapping[str, object]) -> list[str]:
@@ -37,6 +38,10 @@ class FilterModule:
             "_opening": _on_plain_data(running_wave.opening),
             "_after_waiting": _on_plain_data(running_wave.after_waiting),
             "_after_restart": _on_plain_data(running_wave.after_restart),
+            "_after_trial": _on_plain_data(running_wave.after_trial),
+            "_after_explaining": _on_plain_data(running_wave.after_explaining),
+            "_verdicts": _on_plain_data(running_wave.verdicts),
+            "_witnesses": _on_plain_data(trial.witnesses),
             "_closing": _on_plain_data(running_wave.closing),
             "_way_back": _on_plain_data(running_wave.way_back),
             "_fit_apis": _on_plain_data(running_wave.fit_apis),

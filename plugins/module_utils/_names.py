@@ -7,6 +7,9 @@ from ._records import Kind
 KINDS: tuple[Kind, ...] = ("scheduler", "volume", "backup", "api")
 MARKS_TABLE = "rollout_cinder_marks"
 PIN_HOST = "rollout-cinder-pin"
+TRIAL_NAME = "rollout-cinder-canary"
+# How many of a trial's errands run at once. Each needs some quota.
+SIDE_BY_SIDE = 4
 CORDON_REASON = "rollout.cinder: draining for a restart. Run the playbook again to finish."
 
 

@@ -312,6 +312,44 @@ class Event(_EveryEvent, total=False):
     bus_lost: float
 
 
+# A trial
+
+
+class Doer(TypedDict):
+    """A name in the services table, and the hosts whose services go by it."""
+
+    row: str
+    hosts: list[str]
+
+
+class BackupDoer(Doer):
+    zone: str
+    # The names of the others to which Cinder may send a restore.
+    peers: list[str]
+
+
+class Errand(TypedDict):
+    """A volume to create and delete on a backend, and who is to do that."""
+
+    backend: str
+    zone: str
+    scheduler: Doer
+    volume: Doer
+    backup: BackupDoer | None
+    # Whether to reserve and snapshot it too.
+    is_thorough: bool
+    # Processes that share a name share a queue, and get its messages in turn. So each step is done this many times.
+    copies: int
+
+
+class Failure(TypedDict):
+    """`errand` is None if the API's own trial failed. `suspects` are the services that were at work."""
+
+    errand: Errand | None
+    problem: str
+    suspects: list[Kind]
+
+
 # Each task's arguments. One that changes the cloud also takes `then_mark`, the marks to write once it has succeeded.
 
 
@@ -388,6 +426,11 @@ class LockArguments(TypedDict):
     dead_run: str | None
 
 
+class LogsArguments(TypedDict):
+    kind: Kind
+    since: float
+
+
 class ManageArguments(LocationArguments):
     task: Literal["db_sync", "online_migrations", "upgrade_check", "early_upgrade_check"]
 
@@ -429,6 +472,16 @@ class SurveyArguments(TypedDict):
     with_database: bool
 
 
+class TrialArguments(TypedDict):
+    token: str
+    project: str | None
+    types: list[str]
+    timeout: int
+    tries_api: bool
+    calls_scheduler: bool
+    errands: list[Errand]
+
+
 # Each task's result
 
 
@@ -468,6 +521,10 @@ class HAProxyResult(Result, total=False):
     survey: BalancerSurvey
 
 
+class LogsResult(Result):
+    cause: str
+
+
 class RefreshResult(Result):
     silent: list[Kind]
 
@@ -481,3 +538,8 @@ class RestartResult(Result, total=False):
 class SurveyResult(Result):
     survey: HostSurvey
     database: DatabaseSurvey | None
+
+
+class TrialResult(Result, total=False):
+    began: float
+    failure: Failure

@@ -45,6 +45,9 @@ class Module(AnsibleModule):
 def main() -> None:
     spec = {"task": {"required": True}, "arguments": {"type": "dict", "required": True}, "site": {"type": "dict"}}
     module = Module(argument_spec=spec, supports_check_mode=True)
+    if token := module.params["arguments"].get("token"):
+        # A module's answer repeats its arguments, and -vvv shows that.
+        module.no_log_values.add(token)
     try:
         result = dispatch.perform(**module.params, check_mode=module.check_mode)
     except RolloutError as error:

@@ -123,6 +123,15 @@ class Host:
         }
         return self._perform("restart", arguments)
 
+    def trial(self, arguments: records.TrialArguments) -> records.TrialResult:
+        return self._perform("trial", arguments)
+
+    def logs(self, kind: records.Kind, since: float) -> str:
+        """The errors and last lines that a service has written since a moment, by its host's clock."""
+        arguments: records.LogsArguments = {"kind": kind, "since": since}
+        result: records.LogsResult = self._perform("logs", arguments)
+        return result["cause"]
+
     def _perform(
         self,
         task: str,

@@ -8,7 +8,9 @@ from ..module_utils._records import (
     BalancerSurvey,
     Code,
     DatabaseSurvey,
+    Errand,
     Event,
+    Failure,
     HostSurvey,
     Job,
     Kind,
@@ -43,7 +45,9 @@ class _Options(TypedDict):
     dump: bool
     dump_dir: str
     migration_pause: float
-    canary_volume_type: str | None
+    canary_volume_type: list[str]
+    trial_project: str | None
+    trial_skip: list[str]
     api_group: str | None
     scheduler_group: str | None
     volume_group: str | None
@@ -209,12 +213,62 @@ class Proof(TypedDict):
 # The plan
 
 
+class Post(TypedDict):
+    """One duty of one service. It `is_off` if the operator has disabled it, or left it out of the trial."""
+
+    duty: str
+    row: str
+    backend: str
+    zone: str
+    is_off: bool
+
+
+class Member(TypedDict):
+    """A service, as far as a trial cares. It has a `proof` while its processes are the ones that were proven."""
+
+    host: str
+    kind: Kind
+    posts: list[Post]
+    same_host_backups: bool
+    is_up: bool
+    is_on_goal: bool
+    proof: Proof | None
+
+
+class Roster(TypedDict):
+    key: str
+    run: str
+    rolling_back: bool
+    members: list[Member]
+
+
+class Trial(TypedDict):
+    """The hosts whose `apis` are tried, and the errands that go through the `runner`'s API."""
+
+    apis: list[str]
+    runner: str | None
+    calls_scheduler: bool
+    errands: list[Errand]
+    # The proof marks of the services that count as tried once the errands have passed.
+    credited: list[str]
+    is_old_code: bool
+
+
+class TrialAccess(TypedDict, total=False):
+    """What is left of the trial's project's limited quotas and which named types it lacks, or why it is unusable."""
+
+    room: dict[str, int]
+    missing_types: list[str]
+    error: str
+
+
 class ApiAccess(TypedDict, total=False):
     """The hosts that the API lists, or why it could not be asked."""
 
     hosts: list[str]
     error: str
     transient: bool
+    trial: TrialAccess
 
 
 class Fit(TypedDict):
@@ -366,6 +420,7 @@ class Plan(TypedDict):
     origin: dict[str, Origin]
     own_tool_hosts: list[str]
     deployment_files: dict[str, str]
+    roster: Roster
     can_put_back: bool
     can_check_fit: bool
     api: ApiAccess
@@ -381,6 +436,13 @@ class Plan(TypedDict):
 # A run's course
 
 
+class Verdict(TypedDict, total=False):
+    """How one host's part of a trial went. It `began` by that host's clock."""
+
+    began: float
+    failure: Failure
+
+
 class TaskResult(TypedDict, total=False):
     """What a host's last task has to tell the rest of the run."""
 
@@ -388,6 +450,8 @@ class TaskResult(TypedDict, total=False):
     dump: str
     silent: list[Kind]
     events: dict[Kind, Event]
+    verdict: Verdict
+    logs: list[str]
     error: str
 
 
@@ -410,6 +474,11 @@ class RunningWave(Wave):
     errors: list[str]
     # When, by the controller's clock, it must stop waiting for jobs to end by the deadline.
     wait_until: float | None
+    # Chosen once the services have restarted. Then how it went on each host, and the logs of what failed it.
+    trial: Trial
+    verdicts: dict[str, Verdict]
+    logs: list[str]
+    proofs: dict[str, Proof]
 
 
 class _Part(TypedDict):
@@ -421,6 +490,7 @@ class Part(_Part, total=False):
     """A task file to run, with what it is to do."""
 
     wave: RunningWave
+    trial: Trial
     # A canary before the last, or the part of schema_expand that comes before Cinder is stopped.
     early: bool
 
@@ -470,6 +540,8 @@ class Course(TypedDict):
     position: int
     step: str | None
     wave: RunningWave | None
+    # What the waves have proven since the plan was made, by mark.
+    proofs: dict[str, Proof]
     pace: Pace
     pause: Pause | None
     locked: bool

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -113,6 +114,23 @@ class VolumeApi:
         """The id and the name of the project that the credentials are for."""
         access = _token(self._session)
         return (access.project_id, access.project_name) if access else (None, None)
+
+    def token(self) -> str:
+        with _explained("Keystone", "its address"):
+            return str(self._session.get_token())
+
+    def in_project(self, project_id: str) -> VolumeApi:
+        """The same user's line to another project, in which that user must have a role."""
+        from keystoneauth1.identity import generic
+
+        auth_url = getattr(self._session.auth, "auth_url", "")
+        session = copy.copy(self._session)
+        session.auth = generic.Token(auth_url, self.token(), project_id=project_id)
+        with _explained("Keystone", auth_url):
+            session.get_token()
+        own_id = self.own_project()[0]
+        endpoint = self.endpoint.replace(own_id, project_id) if own_id else self.endpoint
+        return VolumeApi(session, endpoint, self._identity_interface)
 
     def projects_named(self, name: str) -> list[ProjectRow]:
         identity = {"interface": self._identity_interface, "service_type": "identity", "version": (3, 0)}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     # Makes Ansible pack these files. A task loads only its own.
-    from . import addon, delivery, detect, dump, haproxy, lease, manage, pins, survey  # noqa: F401
+    from . import addon, delivery, detect, dump, haproxy, lease, manage, pins, survey, trial  # noqa: F401
     from .layouts import custom  # noqa: F401
     from .restart import drain, refresh  # noqa: F401
 
@@ -46,6 +46,7 @@ TASKS = {
         {"socket_path": TEXT, "backends": WORDS, "state": TEXT, "servers": WORDS, "timeout": NUMBER},
     ),
     "lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
+    "logs": Task("trial:read_logs", "cinder", {"kind": TEXT, "since": {"type": "float", "required": True}}),
     "manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),
     "mark": Task("pins:only_mark", "lease", {}),
     "pin": Task("pins:pin", "lease", {"rows": ROWS, "marks": MAPPING}),
@@ -80,6 +81,19 @@ TASKS = {
         "survey:survey",
         "cinder",
         {"dump_dir": TEXT, "with_database": {"type": "bool", "required": True}},
+    ),
+    "trial": Task(
+        "trial:run",
+        "lease",
+        {
+            "token": TEXT,
+            "project": {},
+            "types": WORDS,
+            "timeout": NUMBER,
+            "tries_api": {"type": "bool", "required": True},
+            "calls_scheduler": {"type": "bool", "required": True},
+            "errands": ROWS,
+        },
     ),
     "unpin": Task("pins:unpin", "lease", {"marks": MAPPING}),
 }

@@ -11,6 +11,7 @@ from .._records import (
     AddonAnswer,
     ClientOptions,
     DatabaseServer,
+    Errand,
     Heard,
     Holder,
     Job,
@@ -25,6 +26,7 @@ from . import addon, config, jobs, lease, marks, services, table_lock
 from .database import Database
 from .guard import Guard, explain
 from .rpc import Bus
+from .steering import Steering
 
 # The table lock, or the diversion of a kind of service.
 GuardName = Union[Literal["lock"], Kind]
@@ -35,6 +37,7 @@ class Helper:
         self._service = (kind, config_args)
         self._task_ended = threading.Event()
         self._guards: dict[GuardName, Guard] = {}
+        self._steering: Steering | None = None
 
     @cached_property
     def _database(self) -> Database:
@@ -54,6 +57,7 @@ class Helper:
         self._task_ended = threading.Event()
         for name in list(self._guards):
             self.end_guard(name)
+        self.end_steering()
         if "_bus" in vars(self):
             self._bus.forget_probes()
 
@@ -137,6 +141,18 @@ class Helper:
 
     def report_down(self, rows: list[ServiceRow]) -> None:
         self._bus.report_down(rows)
+
+    # What brings a trial's work to a service
+
+    def steer(self, errands: dict[str, Errand]) -> None:
+        self._steering = self._bus.steer(errands)
+
+    def steered(self, tag: str) -> list[str]:
+        return list(self._steering.steered[tag]) if self._steering else []
+
+    def end_steering(self) -> None:
+        if self._steering:
+            self._steering.end()
 
     # What keeps work away from a service
 

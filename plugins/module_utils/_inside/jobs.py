@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Literal, TypedDict
 
+from .._names import TRIAL_NAME
 from .._records import Job, Kind
 from . import services
 from .database import Database
@@ -12,21 +13,23 @@ from .database import Database
 # A scheduler places a backup within seconds. One that has waited longer will never be placed.
 SCHEDULING_SECONDS = 120
 AGE = "COALESCE(TIMESTAMPDIFF(SECOND, COALESCE(job.updated_at, job.created_at), UTC_TIMESTAMP()), 0) AS age"
+# What a failed trial has left stuck must not hold up the put-back, or the next run.
+A_USERS = f"NOT job.display_name <=> '{TRIAL_NAME}'"
 BACKUP_WORK = f"""SELECT 'backup' AS resource, id, status, host, {AGE} FROM backups job
-    WHERE deleted = 0 AND status IN ('creating', 'restoring', 'deleting')"""
+    WHERE deleted = 0 AND {A_USERS} AND status IN ('creating', 'restoring', 'deleting')"""
 WORKER = """(SELECT services.host FROM workers JOIN services ON services.id = workers.service_id
     WHERE workers.resource_id = job.id AND workers.status = job.status LIMIT 1) AS worker"""
 VOLUME_WORK = f"""
     SELECT 'volume' AS resource, id, host, cluster_name, {AGE}, {WORKER},
         IF(migration_status IN ('starting', 'migrating', 'completing'), 'migrating', status) AS status
-    FROM volumes job WHERE deleted = 0 AND (
+    FROM volumes job WHERE deleted = 0 AND {A_USERS} AND (
         status IN ('creating', 'deleting', 'downloading', 'uploading', 'extending', 'retyping', 'reverting',
                    'managing', 'unmanaging')
         OR migration_status IN ('starting', 'migrating', 'completing'))
     UNION ALL
     SELECT 'snapshot', job.id, volumes.host, volumes.cluster_name, {AGE}, {WORKER}, job.status
     FROM snapshots job JOIN volumes ON volumes.id = job.volume_id
-    WHERE job.deleted = 0 AND job.status IN ('creating', 'deleting')
+    WHERE job.deleted = 0 AND {A_USERS} AND job.status IN ('creating', 'deleting')
     UNION ALL
     SELECT 'group', id, host, cluster_name, {AGE}, NULL, status
     FROM `groups` job WHERE deleted = 0 AND status IN ('creating', 'deleting', 'updating')"""

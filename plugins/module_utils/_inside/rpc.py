@@ -17,9 +17,10 @@ from oslo_config import cfg
 
 from .._errors import RolloutError
 from .._names import binary
-from .._records import Heard, Kind, ServiceRow
+from .._records import Errand, Heard, Kind, ServiceRow
 from . import config
 from .diversion import HEARTBEAT_SECONDS, Diversion, own_queue, work_queues
+from .steering import Steering
 
 # The call behind os-services/get-log, and the version that introduced it. It changes nothing.
 VERSIONS = {"scheduler": "3.7", "volume": "3.12", "backup": "2.1"}
@@ -83,6 +84,9 @@ class Bus:
             return found and own_queue(kind, found)
 
         return Diversion(partial(self._own_connection, HEARTBEAT_SECONDS), list(peers), stand_in)
+
+    def steer(self, errands: dict[str, Errand]) -> Steering:
+        return Steering(partial(self._own_connection, HEARTBEAT_SECONDS), errands)
 
     def report_down(self, rows: list[ServiceRow]) -> None:
         """Stock schedulers ignore the cordon, but trust a backup service's last report. Its next one undoes this."""

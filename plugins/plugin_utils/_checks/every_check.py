@@ -6,7 +6,7 @@ from typing import Callable
 
 from .._plan.goal import Goal
 from .._records import Check, Steps
-from . import cloud, hosts
+from . import cloud, hosts, trial
 from .finding import Finding, Findings
 from .release import release
 
@@ -20,6 +20,7 @@ CHECKS: dict[str, Callable[[Goal, Steps], Findings]] = {
     "load balancer": cloud.load_balancer,
     "disk": hosts.disk,
     "jobs": cloud.jobs,
+    "trial": trial.can_work,
     "pins": cloud.pins,
     "add-on fit": cloud.addon,
     "drop-in": hosts.drop_in,

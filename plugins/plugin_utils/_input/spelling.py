@@ -89,6 +89,9 @@ def _from_text(name: str, text: str, option: VariableSpec) -> object:
                 f"{name} is {text!r}, which has an open bracket or quote. With -e, a space ends the value: "
                 "leave the spaces out."
             ) from None
+    if name == f"{PREFIX}canary_volume_type":
+        # A type's name may have spaces.
+        return [word.strip() for word in text.split(",") if word.strip()]
     if option["type"] == "list":
         return LIST_ITEM.findall(text)
     return text.lower() if "choices" in option else text

@@ -30,6 +30,7 @@ def begin(start: Start, earlier: Course | None = None) -> Course:
         "position": 0,
         "step": None,
         "wave": None,
+        "proofs": {},
         "pace": pace.FRESH,
         "pause": None,
         "locked": False,
@@ -61,6 +62,7 @@ def advance(before: Course, plan: Plan, results: Results, now: float) -> Course:
         "dump": next((result["dump"] for result in results.values() if "dump" in result), before["dump"]),
         "untested": plan["fit"]["untested"] if plan["fit"] else before["untested"],
         "pace": pace.timed(before, now),
+        "proofs": {},
         "parts": [],
     }
     # A service that stayed busy does not hold up the waves of the others.

@@ -9,7 +9,7 @@ from .._checks import every_check
 from .._input import window
 from .._records import Circumstances, Plan, Step
 from .._report import deployment_settings
-from . import way_back
+from . import trial, way_back
 from .cloud import Cloud
 from .goal import Goal, is_reversible
 from .steps import ORDER, StepPlanner
@@ -49,6 +49,7 @@ def plan(cloud: Cloud, known: Circumstances) -> Plan:
         "origin": goal.origin,
         "own_tool_hosts": [host for host, own in settings.items() if own["layout_data"].get("own_tool")],
         "deployment_files": deployment_settings.files(goal),
+        "roster": trial.roster(goal),
         "can_put_back": bool(goal.moving) and not (goal.rolling_back or goal.committed or goal.needs_downtime),
         "can_check_fit": bool(steps["stage"]["fit"] and goal.target and not known["fit"]),
         "api": known["api"],

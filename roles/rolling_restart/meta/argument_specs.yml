@@ -73,5 +73,18 @@ argument_specs:
         description: Your task file that puts an API host back in that load balancer,
           and waits until it gets requests.
       rollout_canary_volume_type:
+        type: list
+        elements: str
+        default: []
+        description: The volume types that the trial may use, by name or id. Unset,
+          it finds an unencrypted one for each backend.
+      rollout_trial_project:
         type: str
-        description: The canary's volume type. Unset, the default type is used.
+        description: The project in which the trial works, by name or id. Unset, it
+          is that of rollout_cloud.
+      rollout_trial_skip:
+        type: list
+        elements: str
+        default: []
+        description: The backends that the trial leaves out, and the zones whose backups
+          it leaves out.

@@ -7,7 +7,7 @@
 
 - name: Restart, and whatever happens put back in service what serves
   block:
-    # Those that apply of wait_idle, activate, haproxy, own_balancer_out and restart.
+    # Those that apply of wait_idle, activate, haproxy, own_balancer_out, restart and trial.
     - name: Load the work of {{ _rollout_part.wave.name }}
       ansible.builtin.include_tasks: wave/{{ _rollout_wave_part.file }}.yml
       loop: "{{ _rollout_course.wave | rollout.cinder._opening }}"
@@ -15,7 +15,7 @@
         loop_var: _rollout_wave_part
         label: "{{ _rollout_wave_part.file | basename }}"
   always:
-    # Those that apply of put_back, haproxy and own_balancer_in, and then close.
+    # Those that apply of explain, put_back, haproxy, own_balancer_in and end_trial, and then close.
     - name: Load the end of {{ _rollout_part.wave.name }}
       ansible.builtin.include_tasks: wave/{{ _rollout_wave_part.file }}.yml
       loop: "{{ _rollout_course.wave | rollout.cinder._closing(_rollout_results) }}"

@@ -53,3 +53,19 @@ argument_specs:
         type: str
         default: /opt/cinder-backup-status
         description: Where the add-on's builds go on the hosts.
+      rollout_canary_volume_type:
+        type: list
+        elements: str
+        default: []
+        description: The volume types that the trial may use, by name or id. Unset,
+          it finds an unencrypted one for each backend.
+      rollout_trial_project:
+        type: str
+        description: The project in which the trial works, by name or id. Unset, it
+          is that of rollout_cloud.
+      rollout_trial_skip:
+        type: list
+        elements: str
+        default: []
+        description: The backends that the trial leaves out, and the zones whose backups
+          it leaves out.

@@ -34,5 +34,12 @@ argument_specs:
         description: Where on the controller report.json, report.html and status.json
           go.
       rollout_canary_volume_type:
+        type: list
+        elements: str
+        default: []
+        description: The volume types that the trial may use, by name or id. Unset,
+          it finds an unencrypted one for each backend.
+      rollout_trial_project:
         type: str
-        description: The canary's volume type. Unset, the default type is used.
+        description: The project in which the trial works, by name or id. Unset, it
+          is that of rollout_cloud.

@@ -14,6 +14,7 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible_collections.rollout.cinder.plugins.module_utils._host.tasks import TASKS
 from ansible_collections.rollout.cinder.plugins.module_utils._names import PIN_HOST
+from ansible_collections.rollout.cinder.plugins.plugin_utils._api import QUOTAS
 
 ROOT = Path(__file__).parents[3]
 
@@ -45,6 +46,8 @@ class FakeCloud:
         # The services that fail on the new release, and those that stay busy, as (host, kind).
         self.broken, self.busy, self.off = set(), set(), set()
         self.new_api_fails = False
+        # The services that start on the new release but do no work, and the arguments of each host's trials.
+        self.useless, self.trials = set(), []
         self.server = HTTPServer(("127.0.0.1", 0), type("Handler", (Handler,), {"cloud": self}))
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
@@ -95,10 +98,17 @@ class FakeCloud:
             return 409 if self.helpers or "lock" in self.world.marks else 200, {}
         if path.endswith("os-services"):
             return 200, {"services": self.world.rows}
+        if "types" in path:
+            default = {"id": "t1", "name": "plain"}
+            return 200, {} if path.endswith("encryption") else {"volume_types": [default], "volume_type": default}
+        if path.endswith("limits"):
+            return 200, {"limits": {"absolute": dict.fromkeys((most for most, _used in QUOTAS.values()), -1)}}
+        if "qos-specs" in path or "backups" in path or "attachments" in path:
+            return 200, {"qos_specs": [], "backups": [], "attachments": []}
         if method == "POST":
             self.calls.append(("api", "canary"))
             addon = {"backup_status": None} if self.world.seen("api", "c1")["addon"] else {}
-            self.volumes["v1"] = {**body["volume"], **addon, "id": "v1", "status": "available"}
+            self.volumes["v1"] = {**body["volume"], **addon, "id": "v1", "status": "available", "attachments": []}
         if method == "DELETE":
             return 202, self.volumes.pop("v1")
         if "detail" in path:
@@ -118,7 +128,7 @@ class FakeCloud:
             self.api_urls[host] = site["api_url"]
         if site and site["keeps_helper"]:
             self.helpers.add(host)
-        if site and task not in ("survey", "lock", "addon_fit"):
+        if site and task not in ("survey", "lock", "addon_fit", "logs"):
             assert site["holds_lease"] and self.world.marks["lock"]["id"] == site["run"]["id"]
         marks = arguments.pop("then_mark", {})
         assert not ArgumentSpecValidator(TASKS[task].arguments).validate(arguments).error_messages
@@ -189,6 +199,23 @@ class FakeCloud:
         self._set(dict.fromkeys(service["stale_mark"] for service in services))
         return {"silent": []}
 
+    def _trial(self, host, _site, **arguments):
+        def fails(kind, hosts):
+            return any((one, kind) in self.useless and self.world.seen(kind, one)["version"] > "26" for one in hosts)
+
+        self.trials.append((host, arguments))
+        is_new = self.world.seen("api", host)["version"] > "26"
+        if (self.new_api_fails and is_new) or fails("api", [host]):
+            return {"began": 0, "failure": {"errand": None, "problem": "The API answered 500.", "suspects": ["api"]}}
+        for errand in arguments["errands"]:
+            for kind in ("scheduler", "volume", "backup"):
+                if errand[kind] and fails(kind, errand[kind]["hosts"]):
+                    return {"began": 0, "failure": {"errand": errand, "problem": "It is error.", "suspects": [kind]}}
+        return {"began": 0}
+
+    def _logs(self, host, _site, kind, since):
+        return {"cause": f"What {kind} on {host} wrote."}
+
     def _restart(self, host, _site, services, expect, only_wait=False, **_):
         events, active = {}, self.world.hosts[host]["active"]
         for service in services:
@@ -205,6 +232,7 @@ class FakeCloud:
                 event = {"outcome": "failed", "problem": "it exited while starting", "log": "No such driver."}
             else:
                 self.world.seen(kind, host).update(expect, version=active["version"], running=True)
+                event["processes"] = self.world.seen(kind, host)["processes"] = [f"{kind}@{len(self.calls)}"]
                 self._set({service["stale_mark"]: None})
             events[kind] = {"began": 0, "ended": 1, **event}
         failed = any(event["outcome"] == "failed" for event in events.values())

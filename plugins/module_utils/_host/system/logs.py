@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -10,10 +11,11 @@ from pathlib import Path
 from ..._text import scrub
 from . import units
 
-MOST_BYTES = 2**22
+MOST_BYTES, UNTIMED_BYTES = 2**22, 2**15
 FIRST_ERRORS, LAST_ERRORS, LAST_LINES, WIDTH = 3, 5, 8, 500
 # A time and a process id, as oslo.log, Apache and uWSGI write them.
 STAMP = re.compile(r"^(?:\d{4}-\d\d-\d\d[ T][\d:.,]+ (?:\d+ )?|(?:\[(?:\w{3} \w{3} |wsgi:|pid |remote )[^]]*\] )+)+")
+LINE_TIME = re.compile(rb"(?m)^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d")
 RECORD = re.compile(r"(?:(DEBUG|INFO|WARNING|ERROR|CRITICAL) ([\w.]+) (?:\[(?:-|None |req-)[^]]*\] )?)?(.*)")
 TRACEBACK = re.compile(r"\s|$|Traceback \(most|During handling of the above|The above exception was")
 ERROR = re.compile(
@@ -22,11 +24,11 @@ ERROR = re.compile(
 
 
 class Log:
-    """A unit's journal and a service's files, from now on."""
+    """A unit's journal and a service's files, from now on or from a moment `in_the_past`."""
 
-    def __init__(self, unit: str, since: float, files: Iterable[Path]) -> None:
+    def __init__(self, unit: str, since: float, files: Iterable[Path], *, in_the_past: bool = False) -> None:
         self._unit, self._since = unit, since
-        self._sizes = {file: file.stat().st_size if file.is_file() else 0 for file in files}
+        self._sizes = {file: _size_at(file, since) if in_the_past else _size(file) for file in files}
 
     def cause(self) -> str:
         sources = {f"journalctl -u {self._unit}": units.journal(self._unit, self._since)}
@@ -59,6 +61,23 @@ def essentials(text: str) -> str:
 
 def _shortened(line: str) -> str:
     return line if len(line) <= WIDTH else f"{line[: WIDTH // 2]} ... {line[-WIDTH // 2 :]}"
+
+
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.is_file() else 0
+
+
+def _size_at(file: Path, moment: float) -> int:
+    """By its lines' times. If they are in another form or time zone, its last lines are taken to be the news."""
+    size = _size(file)
+    if not size or file.stat().st_mtime < moment:
+        return size
+    with file.open("rb") as stream:
+        start = stream.seek(max(0, size - MOST_BYTES))
+        text = stream.read(MOST_BYTES)
+    wanted = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment)).encode()
+    later = (start + stamp.start() for stamp in LINE_TIME.finditer(text) if stamp[0] >= wanted)
+    return next(later, max(0, size - UNTIMED_BYTES))
 
 
 def _added(file: Path, old_size: int) -> str:

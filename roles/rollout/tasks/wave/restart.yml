@@ -13,5 +13,6 @@
 - name: Record what became of each service
   ansible.builtin.set_fact:
     _rollout_course: >-
-      {{ _rollout_course | rollout.cinder._after_restart(_rollout_course.wave, _rollout_results, _rollout_wave_part.way) }}
+      {{ _rollout_course
+         | rollout.cinder._after_restart(_rollout_course.wave, _rollout_results, _rollout_wave_part.way, _rollout_plan.roster) }}
   run_once: true
