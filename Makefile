@@ -65,10 +65,14 @@ setup: .venv/.ready
 
 include lab.mk addon.mk bench.mk packaging.mk
 
-server-test: $(call addon_venv,25) addon-mariadb .venv/rabbitmq/.ready
+server-test: $(call addon_venv,25) addon-mariadb .venv/rabbitmq/.ready .venv/haproxy/.ready
 	$(call addon_python,25) -m pytest -q tests/servers
 
 # Debian's package would start a broker for the whole machine.
 .venv/rabbitmq/.ready: | .venv/.ready
 	python tools/conda_install.py 'rabbitmq-server 4.2.*' $(CURDIR)/$(@D)
+	touch $@
+
+.venv/haproxy/.ready: | .venv/.ready
+	tools/debian_unpack.sh haproxy $(CURDIR)/$(@D)
 	touch $@

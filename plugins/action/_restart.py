@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from ..module_utils._errors import RolloutError
 from ..module_utils._names import binary
 from ..module_utils._records import Code
+from ..plugin_utils import _drain_lease
 from ..plugin_utils._host_action import HostAction
 from ..plugin_utils._plan import running_wave
 from ..plugin_utils._plan.running_wave import Way
@@ -21,6 +22,8 @@ class ActionModule(HostAction):
     def act(self, host: HostContext, wave: RunningWave, way: Way, code: Code) -> Mapping[str, object]:
         reached, outcome = self.reach(host), TaskResult()
         try:
+            if way == "forward" and reached.name in wave["drain_servers"]:
+                _drain_lease.wait_until_clear(reached.settings["start_timeout"], reached.tell)
             wait_until = wave["wait_until"] if way == "forward" else None
             if orders := running_wave.orders(wave, reached.name, way):
                 outcome["events"] = reached.restart(orders, code, wait_until=wait_until)["events"]

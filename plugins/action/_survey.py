@@ -19,7 +19,7 @@ class ActionModule(HostAction):
                 found = reached.survey()
                 survey["cinder"], survey["database"] = found["survey"], found["database"]
             if host["is_balancer"]:
-                survey["balancer"] = reached.haproxy("surveyed", [])["survey"]
+                survey["balancer"] = reached.survey_haproxy()["survey"]
         except RolloutError as error:
             survey["error"] = about(host["name"], str(error))
         return survey

@@ -13,6 +13,7 @@ import uuid
 from functools import cache
 from pathlib import Path
 
+from ._host.system import processes
 from ._records import Run
 
 COLLECTION = Path(__file__).parents[2]
@@ -55,7 +56,8 @@ def is_dead(run: Run) -> bool:
         os.kill(run["pid"], 0)
     except OSError as error:
         return isinstance(error, ProcessLookupError)
-    return False
+    # A process whose parent has not yet asked how it ended still takes signals.
+    return Path(f"/proc/{run['pid']}").exists() and not processes.is_alive(run["pid"])
 
 
 def _machine() -> str:

@@ -244,11 +244,15 @@ class ClientOptions(TypedDict):
 
 
 class BalancerServer(TypedDict):
-    """`name` is the API's name in a listed backend, and `own_name` the server's in its own."""
+    """`name` is the API's name in a listed backend, and `own_name` the server's in its own.
+
+    It is `up` if HAProxy would give it new requests, and its last check did not fail.
+    """
 
     backend: str
     name: str
     own_name: str
+    address: str
     status: str
     up: bool
     sessions: int
@@ -414,9 +418,18 @@ class DumpArguments(TypedDict):
 class HAProxyArguments(TypedDict):
     socket_path: str
     backends: list[str]
-    state: Literal["surveyed", "drained", "restored"]
-    servers: list[str]
     timeout: int
+
+
+class HAProxyDrainArguments(HAProxyArguments):
+    servers: list[str]
+    stand_ins: list[str]
+    enough: int
+
+
+class HAProxyRestoreArguments(HAProxyArguments):
+    servers: list[str]
+    failed: list[str]
 
 
 class LockArguments(TypedDict):
@@ -517,12 +530,19 @@ class DumpResult(Result):
     path: str
 
 
-class HAProxyResult(Result, total=False):
+class HAProxySurveyResult(Result):
     survey: BalancerSurvey
 
 
 class LogsResult(Result):
     cause: str
+
+
+class ObstacleResult(Result):
+    """`obstacle` is what a stop of the APIs must still wait for."""
+
+    obstacle: str
+    is_leased: bool
 
 
 class RefreshResult(Result):

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Callable, Literal
+from typing import Any, Callable
 
 from ..module_utils import _controller
 from ..module_utils import _records as records
@@ -50,15 +50,29 @@ class Host:
         arguments: records.SurveyArguments = {"dump_dir": self.settings["dump_dir"], "with_database": reads_database}
         return self._perform("survey", arguments, with_addon_files=reads_database)
 
-    def haproxy(self, state: Literal["surveyed", "drained", "restored"], servers: list[str]) -> records.HAProxyResult:
-        arguments: records.HAProxyArguments = {
+    def survey_haproxy(self) -> records.HAProxySurveyResult:
+        return self._perform("haproxy_survey", self._haproxy)
+
+    def drain_apis(self, servers: list[str], stand_ins: list[str], enough: int) -> records.ObstacleResult:
+        arguments: records.HAProxyDrainArguments = {
+            **self._haproxy,
+            "servers": servers,
+            "stand_ins": stand_ins,
+            "enough": enough,
+        }
+        return self._perform("haproxy_drain", arguments)
+
+    def restore_apis(self, servers: list[str], failed: list[str]) -> None:
+        arguments: records.HAProxyRestoreArguments = {**self._haproxy, "servers": servers, "failed": failed}
+        self._perform("haproxy_restore", arguments)
+
+    @property
+    def _haproxy(self) -> records.HAProxyArguments:
+        return {
             "socket_path": self.settings["haproxy_socket"],
             "backends": self.settings["haproxy_backends"],
-            "state": state,
-            "servers": servers,
             "timeout": self.settings["start_timeout"],
         }
-        return self._perform("haproxy", arguments)
 
     def lock(self, arguments: records.LockArguments) -> None:
         self._perform("lock", arguments)

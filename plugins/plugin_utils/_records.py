@@ -298,6 +298,9 @@ class Wave(TypedDict):
     # Each API's name in HAProxy, and those of them that another API stands in for.
     servers: dict[str, str]
     drain_servers: dict[str, str]
+    # The names in HAProxy of the APIs that should serve meanwhile, and how many of them are enough.
+    stand_ins: list[str]
+    enough_stand_ins: int
     alive_apis: list[str]
     # The mark that says that the operator's own tasks have an API out of its load balancer.
     hooks: dict[str, str]

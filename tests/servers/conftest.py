@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._inside.helper import Helper
 from fleet import Fleet
+from haproxy import site
 from harness.mariadb import mariadb
 from rabbitmq import rabbitmq
 
@@ -64,3 +65,9 @@ def fleet(helper, insert, monkeypatch):
         service.stop()
         for server in service.servers:
             server.wait()
+
+
+@pytest.fixture
+def balancer(request, monkeypatch):
+    with site(Path(__file__).parents[2] / ".venv/haproxy", monkeypatch, **getattr(request, "param", {})) as running:
+        yield running

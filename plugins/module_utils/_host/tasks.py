@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     # Makes Ansible pack these files. A task loads only its own.
-    from . import addon, delivery, detect, dump, haproxy, lease, manage, pins, survey, trial  # noqa: F401
+    from . import addon, delivery, detect, dump, lease, manage, pins, survey, trial  # noqa: F401
+    from .haproxy import rotation  # noqa: F401
     from .layouts import custom  # noqa: F401
     from .restart import drain, refresh  # noqa: F401
 
@@ -29,6 +30,7 @@ NUMBER = {"type": "int", "required": True}
 MAPPING = {"type": "dict", "required": True}
 WORDS = {"type": "list", "elements": "str", "required": True}
 ROWS = {"type": "list", "elements": "dict", "required": True}
+HAPROXY: Mapping[str, Mapping[str, object]] = {"socket_path": TEXT, "backends": WORDS, "timeout": NUMBER}
 
 TASKS = {
     "activate": Task("delivery:activate", "lease", {"location": TEXT, "build": {}}),
@@ -40,11 +42,11 @@ TASKS = {
     ),
     "detect": Task("detect:look", "nothing", {"signs": MAPPING}),
     "dump": Task("dump:write", "lease", {"directory": TEXT}),
-    "haproxy": Task(
-        "haproxy:apply",
-        "nothing",
-        {"socket_path": TEXT, "backends": WORDS, "state": TEXT, "servers": WORDS, "timeout": NUMBER},
+    "haproxy_drain": Task(
+        "haproxy.rotation:drain", "nothing", {**HAPROXY, "servers": WORDS, "stand_ins": WORDS, "enough": NUMBER}
     ),
+    "haproxy_restore": Task("haproxy.rotation:restore", "nothing", {**HAPROXY, "servers": WORDS, "failed": WORDS}),
+    "haproxy_survey": Task("haproxy.rotation:survey", "nothing", HAPROXY),
     "lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
     "logs": Task("trial:read_logs", "cinder", {"kind": TEXT, "since": {"type": "float", "required": True}}),
     "manage": Task("manage:run", "lease", {"task": TEXT, "location": TEXT}),

@@ -87,6 +87,8 @@ def _wave(goal: Goal, orders: dict[Service, RestartOrder], covered: set[Service]
     settings = goal.cloud.settings
     apis = [service for service in orders if service.kind == "api"]
     servers = {api.host: settings[api.host]["haproxy_server"] for api in apis if api.servers}
+    others = [api for api in goal.cloud.of_kind("api") if api not in orders and not goal.needs_downtime]
+    working = [api for api in others if api.working]
     hooked = [api for api in apis if settings[api.host]["balancer_drain_tasks"] and (api in covered or api.hooked_out)]
     return {
         "title": _title(list(orders)) or f"switch the code on {some(activate)}",
@@ -95,6 +97,9 @@ def _wave(goal: Goal, orders: dict[Service, RestartOrder], covered: set[Service]
         "activate": {host: "in place" if host in goal.replaced_in_place else "beside" for host in activate},
         "servers": servers,
         "drain_servers": {api.host: servers[api.host] for api in apis if api.servers and api in covered},
+        # If no other works now, the plan counts on one that an earlier wave mends.
+        "stand_ins": [settings[api.host]["haproxy_server"] for api in working or others] if servers else [],
+        "enough_stand_ins": (len(apis) + len(others) + 1) // 2 if working else 1,
         "alive_apis": [api.host for api in apis if api.alive],
         "hooks": {api.host: hook_mark(api.host) for api in hooked},
         "pauses": sorted(

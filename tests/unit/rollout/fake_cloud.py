@@ -146,11 +146,20 @@ class FakeCloud:
         database = self.world.cloud().database if with_database else None
         return {"survey": {**self.world.hosts[host], "target_location": site["layout"]["target"]}, "database": database}
 
-    def _haproxy(self, _host, _site, state, servers, **_):
+    def _haproxy_survey(self, _host, _site, **_):
+        return {"survey": self.world.balancer}
+
+    def _haproxy_drain(self, _host, _site, servers, **_):
+        self._steer(servers, drained=True)
+        return {"obstacle": "", "is_leased": False}
+
+    def _haproxy_restore(self, _host, _site, servers, **_):
+        self._steer(servers, drained=False)
+
+    def _steer(self, servers, drained):
         for server in self.world.balancer["servers"]:
             if server["name"] in servers:
-                server.update(drained_by_us=state == "drained", up=state != "drained")
-        return {"survey": self.world.balancer}
+                server.update(drained_by_us=drained, up=not drained)
 
     def _lock(self, host, site, state, dead_run=None):
         if state != "left":

@@ -91,7 +91,7 @@ def run_detached(work: Callable[[], object], keep: Iterable[int] = ()) -> None:
         os.setsid()
         os.chdir("/")
         null = os.open(os.devnull, os.O_RDWR)
-        for descriptor in {int(entry.name) for entry in Path("/proc/self/fd").iterdir()} - {*keep, null}:
+        for descriptor in {int(entry.name) for entry in Path("/dev/fd").iterdir()} - {*keep, null}:
             os.dup2(null, descriptor, inheritable=descriptor < 3)
         work()
     finally:
