@@ -1,7 +1,7 @@
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export MOLECULE_GLOB := molecule/*/molecule.yml
-QUICK_SCENARIOS := default installed setbacks
+QUICK_SCENARIOS := default setbacks
 LONG_SCENARIOS := $(filter-out $(QUICK_SCENARIOS),$(patsubst molecule/%/molecule.yml,%,$(wildcard $(MOLECULE_GLOB))))
 
 .PHONY: demo test test-all check check-interface check-policy marks lint mypy unit server-test docs release setup
