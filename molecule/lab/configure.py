@@ -41,8 +41,6 @@ def _inventory_variables(options: Options) -> dict[str, object]:
         "rollout_clouds_file": str(paths.CLOUDS),
         "rollout_release": options.target,
         "rollout_allow_untested_release": options.target not in releases.REAL or None,
-        # Most scenarios have no use for the default minute.
-        "rollout_soak": 10,
         "rollout_api_url": "https://{{ ansible_host }}:8776/" if options.tls else None,
         "rollout_api_ca_cert": str(certificates.ca()) if options.tls else None,
         **options.layout.variables(options),

@@ -318,6 +318,7 @@ class StageStep(Step):
     addon_hosts: list[str]
     fit: bool
     upgrade_check: bool
+    trial: Trial | None
     progress: Marks
 
 
@@ -349,6 +350,7 @@ class UnpinStep(Step):
     # Whether it has a point of no return to pass, and the seconds that the canaries must still run before that.
     commits: bool
     soak: int
+    trial: Trial | None
     lift: bool
     progress: Marks
     signal: dict[str, list[RefreshOrder]]
@@ -413,6 +415,8 @@ class Plan(TypedDict):
     layouts: dict[str, ChosenLayout]
     checks: list[Check]
     refusal: str
+    # By host, the services whose processes have ended since this run proved them.
+    exits: dict[str, list[Kind]]
     steps: Steps
     # The work of each step that has any, in order; then those that rollout_hold keeps back, and those that may run.
     todo: dict[str, list[str]]
@@ -494,7 +498,7 @@ class Part(_Part, total=False):
 
     wave: RunningWave
     trial: Trial
-    # A canary before the last, or the part of schema_expand that comes before Cinder is stopped.
+    # The part of schema_expand that comes before Cinder is stopped.
     early: bool
 
 
@@ -552,4 +556,4 @@ class Course(TypedDict):
     title: str
     refusal: str
     parts: list[Part]
-    then: Literal["lock", "step", "refuse", "release", "report"] | None
+    then: Literal["lock", "step", "explain_exits", "refuse", "release", "report"] | None

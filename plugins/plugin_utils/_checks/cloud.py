@@ -81,11 +81,9 @@ def services(goal: Goal, _steps: Steps) -> Findings:
 
 def _lost_proofs(goal: Goal) -> Findings:
     """A process that ends by itself after it was proven is the mark of a bad release."""
-    for service, proof in goal.proofs.items():
-        if service in goal.proven or goal.committed or not goal.rollout:
-            continue
+    for service in goal.exited:
         what = f"{service.name} has {'started again' if service.seen['running'] else 'stopped'} since it was proven"
-        if proof["run"] == goal.start["run"]["id"]:
+        if goal.was_proven_by_this_run(service):
             yield fail(f"{what}.", "Find out why. Then run again, or go back.")
         else:
             yield warn(f"{what}.", "If you did not do that, read its log first.")

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Callable, NamedTuple
 
-from .._records import Course, Part, Pause, Plan, Start, TaskResult, Wave
+from .._records import Course, Part, Pause, Plan, Start, TaskResult, Trial, Wave
 from .._report.restarts import trouble
 from . import pace, running_wave
 from .waves import wave_name
@@ -68,7 +68,7 @@ def advance(before: Course, plan: Plan, results: Results, now: float) -> Course:
     # A service that stayed busy does not hold up the waves of the others.
     rolling = bool(before["pace"]["batch"] and plan["steps"]["rolling_restart"]["waves"])
     if refusal := plan["refusal"] or ("" if rolling else trouble(course["restarts"])):
-        return _refused(course, refusal)
+        return {**_refused(course, refusal), "then": "explain_exits" if plan["exits"] else "refuse"}
     chosen = [step for step in plan["due"] if step in course["start"]["steps"] and not course["pause"]]
     # A dead run's lock is taken even with nothing else to do, so that it gets released.
     may_change = set(course["start"]["steps"]) - {"preflight", "report"}
@@ -185,7 +185,12 @@ def _install(plan: Plan, _results: Results) -> list[Part]:
 
 def _check_target(plan: Plan, _results: Results) -> list[Part]:
     stage = plan["steps"]["stage"]
-    return _when((stage["fit"] or stage["upgrade_check"], {"role": "stage", "file": "check"}))
+    checks = _when((stage["fit"] or stage["upgrade_check"], {"role": "stage", "file": "check"}))
+    return [*_trial(stage["trial"]), *checks]
+
+
+def _trial(trial: Trial | None) -> list[Part]:
+    return [{"role": "verify", "file": "trial", "trial": trial}] if trial and trial["apis"] else []
 
 
 def _stop_for_a_jump(plan: Plan, _results: Results) -> list[Part]:
@@ -211,7 +216,8 @@ def _left_behind(plan: Plan) -> str:
 def _soak(plan: Plan, _results: Results) -> list[Part]:
     """The survey shows whether every process is still the one that was proven."""
     step = plan["steps"]["unpin"]
-    return [*_when((step["soak"], {"role": "unpin", "file": "soak"})), SURVEY] if step["commits"] else []
+    soak = _when((step["soak"], {"role": "unpin", "file": "soak"}))
+    return [*soak, *_trial(step["trial"]), SURVEY] if step["commits"] else []
 
 
 def _lift(plan: Plan, _results: Results) -> list[Part]:

@@ -147,6 +147,15 @@ class Goal:
         return {one for one, proof in self.proofs.items() if set(proof["processes"]) <= set(one.seen["processes"])}
 
     @cached_property
+    def exited(self) -> list[Service]:
+        """The services whose proven processes are gone, while the way back is open."""
+        lost = [service for service in self.proofs if service not in self.proven]
+        return lost if self.rollout and not self.committed else []
+
+    def was_proven_by_this_run(self, service: Service) -> bool:
+        return self.proofs[service]["run"] == self.start["run"]["id"]
+
+    @cached_property
     def tried(self) -> set[Service]:
         """Those of them that did a trial's work."""
         return {service for service in self.proven if self.proofs[service]["tried"]}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import cast
 
+from ...module_utils._records import Kind
 from .._checks import every_check
 from .._input import window
 from .._records import Circumstances, Plan, Step
@@ -41,6 +42,7 @@ def plan(cloud: Cloud, known: Circumstances) -> Plan:
         "layouts": {host: {"layout": own["layout"], "preset": own["preset"]} for host, own in settings.items()},
         "checks": checks,
         "refusal": "\n".join(f"{check['message']} {check['remedy']}" for check in checks if check["level"] == "fail"),
+        "exits": _exits(goal),
         "steps": steps,
         "todo": todo,
         "held": held,
@@ -61,6 +63,13 @@ def plan(cloud: Cloud, known: Circumstances) -> Plan:
         "rows_to_migrate": cloud.database["addon"]["rows_to_split"],
         "database_server": cloud.database["server"]["version"],
     }
+
+
+def _exits(goal: Goal) -> dict[str, list[Kind]]:
+    found: dict[str, list[Kind]] = {}
+    for service in filter(goal.was_proven_by_this_run, goal.exited):
+        found.setdefault(service.host, []).append(service.kind)
+    return found
 
 
 def describe_goal(goal: Goal) -> str:

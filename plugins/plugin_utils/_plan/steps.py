@@ -19,7 +19,7 @@ from .._records import (
     UnpinStep,
     VerifyStep,
 )
-from . import way_back
+from . import trial, way_back
 from .cloud import ROLLOUT_MARK, Service
 from .goal import Goal
 from .waves import refresh_waves, restart_waves, stop_waves, wave_name
@@ -68,17 +68,21 @@ class StepPlanner:
         ]
         unchecked = self._forward and self._reversible and not goal.is_done("stage")
         fit, upgrade_check = unchecked and goal.has_addon, unchecked and self._upgrading
+        # Once a rollout has begun, some of what runs is no longer the old code.
+        tries = (fit or upgrade_check) and not goal.rollout and not goal.mends
         return {
             "todo": _lines(
                 (release, f"install Cinder {goal.settings['release']} on {some(release)}"),
                 (addon, f"copy add-on build {goal.start['build']} to {some(addon)}"),
                 (fit, "check that the add-on fits the target"),
+                (tries, "try the running code with real work"),
                 (upgrade_check, "run the target's cinder-status upgrade check"),
             ),
             "release_hosts": release,
             "addon_hosts": addon,
             "fit": fit,
             "upgrade_check": upgrade_check,
+            "trial": trial.on_old_code(goal) if tries else None,
             "progress": {"done:stage": goal.key},
         }
 
@@ -184,6 +188,7 @@ class StepPlanner:
             ),
             "commits": commits,
             "soak": self._soak_left(),
+            "trial": trial.once_more(goal) if commits else None,
             "lift": lifts or commits,
             "progress": {**newly_stale, **({ROLLOUT_MARK: self._record("committed")} if commits else {})},
             "signal": signal,

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -48,6 +49,8 @@ class FakeCloud:
         self.new_api_fails = False
         # The services that start on the new release but do no work, and the arguments of each host's trials.
         self.useless, self.trials = set(), []
+        # The services that start again once the next host restarts, and the call at which the controller is killed.
+        self.crashing, self.kills_at = set(), None
         self.server = HTTPServer(("127.0.0.1", 0), type("Handler", (Handler,), {"cloud": self}))
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
@@ -121,6 +124,8 @@ class FakeCloud:
         if host in self.off:
             return {"unreachable": True}
         self.calls.append((host, task))
+        if (host, task) == self.kills_at:
+            os.kill(site["run"]["pid"], signal.SIGKILL)
         if fault := self.faults.get((host, task)) or self.faults.get((host, task, arguments.get("location"))):
             return {"failed": True, "msg": fault}
         assert become
@@ -227,6 +232,8 @@ class FakeCloud:
 
     def _restart(self, host, _site, services, expect, only_wait=False, **_):
         events, active = {}, self.world.hosts[host]["active"]
+        for other, kind in self.crashing:
+            self.world.seen(kind, other)["processes"] = ["another"]
         for service in services:
             kind, event = service["kind"], {"outcome": "serving"}
             if (host, kind) in self.busy:

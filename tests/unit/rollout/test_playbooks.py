@@ -71,13 +71,23 @@ def test_a_tool_may_skip_tags_of_its_own(cloud):
     assert cloud.run(f"{UPGRADE} --check --skip-tags molecule-notest,notest").report["outcome"] == "checked"
 
 
-def test_an_api_that_fails_every_request_stops_the_run_with_the_way_back_open(cloud):
-    cloud.new_api_fails = True
-    for options in ("-e rollout_hold=true", "--tags unpin"):
-        result = cloud.run(f"{UPGRADE} {options}")
-        assert "The canary volume failed. Cinder answered 500" in result.report["error"]
-        assert result.code and cloud.pinned and result.report["can_roll_back"]
+def test_a_process_that_ends_after_its_proof_stops_the_run_with_the_way_back_open(cloud):
+    cloud.crashing.add(("c1", "backup"))
+    result = cloud.run(UPGRADE)
+    for fact in ("cinder-backup on c1 has started again since it was proven", "\nWhat backup on c1 wrote."):
+        assert fact in result.report["error"]
+    assert result.code and cloud.pinned and result.report["can_roll_back"] and ("c3", "restart") not in cloud.calls
+    cloud.crashing.clear()
     assert (cloud.shell(result.commands[-1]).report["outcome"], cloud.releases) == ("done", {"25"})
+
+
+def test_a_run_pauses_after_the_canary_and_one_that_is_killed_leaves_a_report_that_says_so(cloud):
+    paused = cloud.run(f"{UPGRADE} -e rollout_max_waves=1")
+    assert (paused.code, paused.report["outcome"], cloud.drained) == (0, "paused", set())
+    assert paused.report["left_to_do"][1].startswith("rolling_restart: wave 2 of 2: cinder-scheduler")
+    assert [host for host, trial in cloud.trials if trial["errands"]] == ["c1", "c1"]
+    cloud.kills_at = ("c2", "activate")
+    assert cloud.shell(paused.commands[0]).report["outcome"] == "interrupted"
 
 
 def test_status_names_what_is_down_and_what_it_cannot_see(cloud):
@@ -132,7 +142,7 @@ def test_a_dry_run_is_short_and_ends_with_the_plan(cloud):
     output = cloud.run(f"{UPGRADE} --check").output
     assert len(output.splitlines()) <= 80, output
     assert skipped_tasks(output) == []
-    assert "wave 2 of 2" in output.rpartition("TASK [")[2]
+    assert "wave 3 of 3" in output.rpartition("TASK [")[2]
 
 
 @pytest.mark.parametrize("options", ["", "-e rollout_addon_state=absent -e rollout_haproxy_group=none"])
@@ -140,7 +150,7 @@ def test_a_run_shows_only_the_tasks_that_apply_and_counts_its_waves(cloud, optio
     result = cloud.run(f"{UPGRADE} {options}")
     assert result.report["outcome"] == "done", result.output
     assert skipped_tasks(result.output) == []
-    assert "Drain, restart and prove wave 2 of 2: cinder-scheduler" in result.output
+    assert "Drain, restart and prove wave 2 of 3: cinder-scheduler" in result.output
     assert "WARNING" not in result.output
     assert skipped_tasks(cloud.run(f"{UPGRADE} {options}").output) == []
 
@@ -156,10 +166,10 @@ def test_a_failed_service_is_put_back_and_its_cause_is_among_the_last_lines(clou
 
 
 def test_a_drain_that_fails_is_undone_and_nothing_restarts(cloud):
-    cloud.write("out.yml", [{"ansible.builtin.fail": {"msg": "No such pool."}, "when": "inventory_hostname == 'c2'"}])
+    cloud.write("out.yml", [{"ansible.builtin.fail": {"msg": "No such pool."}, "when": "inventory_hostname == 'c1'"}])
     cloud.write("in.yml", [{"ansible.builtin.debug": {"msg": "{{ inventory_hostname }} is back"}}])
     result = cloud.run(f"{UPGRADE} -e rollout_balancer_drain_tasks=out.yml -e rollout_balancer_restore_tasks=in.yml")
-    assert result.report["error"] == "c2: No such pool."
+    assert result.report["error"] == "c1: No such pool."
     assert "c1 is back" in result.output and not cloud.drained and cloud.releases == {"25"}
     assert not [name for name in cloud.world.marks if name.startswith(("drained:", "lock"))]
 
@@ -194,7 +204,7 @@ def test_a_busy_service_gets_a_later_wave_and_then_stops_the_run(cloud):
     cloud.busy.add(("c2", "backup"))
     result = cloud.run(UPGRADE)
     assert (result.report["outcome"], cloud.pinned, skipped_tasks(result.output)) == ("waiting", True, [])
-    assert "later wave 1 of 1: cinder-backup on c2" in result.output
+    assert "wave 4 of 4: cinder-backup on c2" in result.output
 
 
 def test_the_roles_upgrade_the_cloud_in_any_host_order_with_tasks_between_them(cloud):
