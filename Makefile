@@ -4,7 +4,7 @@ export MOLECULE_GLOB := molecule/*/molecule.yml
 QUICK_SCENARIOS := default setbacks
 LONG_SCENARIOS := $(filter-out $(QUICK_SCENARIOS),$(patsubst molecule/%/molecule.yml,%,$(wildcard $(MOLECULE_GLOB))))
 
-.PHONY: demo test test-all check check-interface check-policy marks lint mypy unit server-test docs release setup
+.PHONY: demo test test-all check check-interface check-policy marks lint mypy unit server-test dump-programs dump-test-all docs release setup
 # There is one lab.
 .NOTPARALLEL:
 
@@ -13,7 +13,7 @@ demo: lab-needs-root setup
 
 test: lab-needs-root check server-test package-test addon-test $(QUICK_SCENARIOS:%=scenario-%)
 
-test-all: test sanity galaxy-import addon-test-all $(LONG_SCENARIOS:%=scenario-%)
+test-all: test sanity galaxy-import addon-test-all dump-test-all $(LONG_SCENARIOS:%=scenario-%)
 
 check: lint mypy check-policy unit addon-check
 
@@ -65,8 +65,21 @@ setup: .venv/.ready
 
 include lab.mk addon.mk bench.mk packaging.mk
 
-server-test: $(call addon_venv,25) addon-mariadb .venv/rabbitmq/.ready .venv/haproxy/.ready
+server-test: $(call addon_venv,25) addon-mariadb dump-programs .venv/rabbitmq/.ready .venv/haproxy/.ready
 	$(call addon_python,25) -m pytest -q tests/servers
+
+# PyMySQL's rules for TLS differ between these two releases.
+dump-test-all: $(call addon_venv,25) $(call addon_venv,29) addon-mariadb dump-programs .venv/mysql/.ready
+	DUMP_FLAVOURS="mariadb mysql" $(call addon_python,25) -m pytest -q tests/servers/test_dump.py
+	DUMP_FLAVOURS="mariadb mysql" $(call addon_python,29) -m pytest -q tests/servers/test_dump.py
+
+dump-programs:
+	@{ command -v mariadb-dump && command -v openssl; } >/dev/null || { apt-get update -qq && \
+		apt-get install -qq --yes --no-install-recommends mariadb-client openssl; }
+
+.venv/mysql/.ready: | .venv/.ready
+	python tools/conda_install.py 'mysql 8.4.*' $(CURDIR)/$(@D)
+	touch $@
 
 # Debian's package would start a broker for the whole machine.
 .venv/rabbitmq/.ready: | .venv/.ready

@@ -1,7 +1,7 @@
 """Check the surveyed cloud, and plan what is left to do. Changes nothing.
 
-Once a run, this also tries the API, and tries the add-on on the first host as soon as the target is there. If a host
-could not be surveyed, the `previous` plan stands, with that as its refusal.
+Once a run, this also tries the API, a dump that is due, and the add-on as soon as the first host has the target. If a
+host could not be surveyed, the `previous` plan stands, with that as its refusal.
 """
 
 from __future__ import annotations
@@ -45,10 +45,14 @@ class ActionModule(HostAction):
             "start": start,
             "api": previous["api"] if previous else _api.try_access(first.settings),
             "fit": previous["fit"] if previous else None,
+            "dump_problem": previous["dump_problem"] if previous else None,
             "dead_run": holder["id"] if holder and _controller.is_dead(holder) else None,
             "outcomes": last_outcomes(restarts),
         }
         plan = planner.plan(cloud, known)
+        if plan["steps"]["pin"]["dump"] and known["dump_problem"] is None:
+            known["dump_problem"] = first.try_dump()["problem"]
+            plan = planner.plan(cloud, known)
         if not plan["can_check_fit"]:
             return plan
         fit = first.fit_addon({"location": plan["code"][first.name]["location"]})

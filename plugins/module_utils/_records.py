@@ -163,7 +163,6 @@ class HostSurvey(TypedDict):
     addon_builds: list[str]
     free: FreeBytes
     obstacles: list[Obstacle]
-    can_dump: bool
 
 
 # The survey of the database
@@ -233,11 +232,16 @@ class DatabaseSurvey(TypedDict):
     addon: AddonStatus
 
 
+Tls = Literal["off", "if_offered", "unverified", "verify_ca", "verify_name"]
+
+
 class ClientOptions(TypedDict):
-    """Holds the password, so it never leaves the host."""
+    """Holds the password, so it never leaves the host. `files` has the text for each option that names a file."""
 
     database: str
     options: dict[str, str]
+    tls: Tls
+    files: dict[str, str]
 
 
 # The survey of a load balancer
@@ -528,6 +532,10 @@ class DetectResult(Result):
 
 class DumpResult(Result):
     path: str
+
+
+class DumpCheckResult(Result):
+    problem: str
 
 
 class HAProxySurveyResult(Result):

@@ -100,6 +100,10 @@ class Host:
         arguments: records.DumpArguments = {"directory": self.settings["dump_dir"]}
         return self._perform("dump", arguments)
 
+    def try_dump(self) -> records.DumpCheckResult:
+        arguments: records.DumpArguments = {"directory": self.settings["dump_dir"]}
+        return self._perform("dump_check", arguments)
+
     def pin(self, arguments: records.PinArguments) -> None:
         self._perform("pin", arguments)
 

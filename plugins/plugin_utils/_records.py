@@ -282,6 +282,8 @@ class Circumstances(TypedDict):
     start: Start
     api: ApiAccess
     fit: Fit | None
+    # None until the dump has been tried.
+    dump_problem: str | None
     dead_run: str | None
     # What last became of each service in this run's waves, by its name.
     outcomes: dict[str, Outcome | None]
@@ -432,6 +434,7 @@ class Plan(TypedDict):
     can_check_fit: bool
     api: ApiAccess
     fit: Fit | None
+    dump_problem: str | None
     dead_run: str | None
     lock_is_abandoned: bool
     rollout: Rollout | None

@@ -41,7 +41,6 @@ def _host(layout: Layout, helper: Helper, dump_dir: str) -> HostSurvey:
             "dump": _free(dump_dir),
         },
         "obstacles": layout.obstacles(),
-        "can_dump": layout.dump_command() is not None,
     }
 
 

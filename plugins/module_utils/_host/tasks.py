@@ -42,6 +42,7 @@ TASKS = {
     ),
     "detect": Task("detect:look", "nothing", {"signs": MAPPING}),
     "dump": Task("dump:write", "lease", {"directory": TEXT}),
+    "dump_check": Task("dump:try_out", "cinder", {"directory": TEXT}),
     "haproxy_drain": Task(
         "haproxy.rotation:drain", "nothing", {**HAPROXY, "servers": WORDS, "stand_ins": WORDS, "enough": NUMBER}
     ),

@@ -29,7 +29,7 @@ def load(kind: str, config_args: list[str], conf: cfg.ConfigOpts | None = None, 
             cfg.IntOpt("graceful_shutdown_timeout", default=60),
         ]
     )
-    conf.register_opt(cfg.StrOpt("connection", secret=True), group="database")
+    conf.register_opts([cfg.StrOpt("connection", secret=True), cfg.StrOpt("connection_parameters")], "database")
     try:
         conf(config_args, project="cinder", prog=binary(kind), use_env=use_env)
     except cfg.Error as error:

@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from .._errors import RolloutError
-from .._records import ClientOptions, DatabaseServer
+from .._records import DatabaseServer
 
 NO_SUCH_TABLE, LOCK_WAIT_TIMEOUT, DEADLOCK = 1146, 1205, 1213
 # oslo.db and its plugins take these out of the URL before the driver sees it.
@@ -19,13 +19,14 @@ Statement = tuple[str, Mapping[str, object]]
 
 
 class Database:
-    def __init__(self, url: str | None) -> None:
+    def __init__(self, url: str | None, parameters: str | None = None) -> None:
         if not url or not url.startswith(("mysql", "mariadb")):
             raise RolloutError(
                 "Cinder's configuration has no MariaDB or MySQL [database] connection. "
                 "If its services name their files in a way that cannot be seen, set rollout_config_args."
             )
-        self.url = sa.engine.make_url(url).difference_update_query(NOT_FOR_THE_DRIVER)
+        whole = sa.engine.make_url(url).update_query_string(parameters or "", append=True)
+        self.url = whole.difference_update_query(NOT_FOR_THE_DRIVER)
         self.engine = sa.create_engine(self.url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
 
     def rows(self, sql: str, **values: object) -> list[Any]:
@@ -57,21 +58,6 @@ class Database:
         [server] = self.rows(f"SELECT VERSION() AS version, CAST(({size}) AS SIGNED) AS size")
         revisions = [row["version_num"] for row in self.rows("SELECT version_num FROM alembic_version")]
         return {"version": server["version"], "size": server["size"], "revisions": revisions}
-
-    def client_options(self) -> ClientOptions:
-        """The same connection in the words of the mysql programs' option file."""
-        url, query = self.url, self.url.query
-        options: dict[str, object] = {
-            "host": url.host,
-            "port": url.port,
-            "user": url.username,
-            "password": url.password,
-        }
-        options["socket"] = query.get("unix_socket")
-        options.update({name.replace("_", "-"): query.get(name) for name in ("ssl_ca", "ssl_cert", "ssl_key")})
-        # From 11.4, MariaDB's clients refuse a server that they cannot verify. Without a CA, Cinder verifies none.
-        options["loose-ssl-verify-server-cert"] = None if query.get("ssl_ca") else "0"
-        return {"database": url.database or "", "options": {name: str(one) for name, one in options.items() if one}}
 
 
 def code(error: sa.exc.DBAPIError) -> int | None:

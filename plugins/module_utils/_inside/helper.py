@@ -22,7 +22,7 @@ from .._records import (
     ServiceConfig,
     ServiceRow,
 )
-from . import addon, config, jobs, lease, marks, services, table_lock
+from . import addon, config, connection, jobs, lease, marks, services, table_lock
 from .database import Database
 from .guard import Guard, explain
 from .rpc import Bus
@@ -41,7 +41,8 @@ class Helper:
 
     @cached_property
     def _database(self) -> Database:
-        return Database(config.load(*self._service).database.connection)
+        options = config.load(*self._service).database
+        return Database(options.connection, options.connection_parameters)
 
     @cached_property
     def _bus(self) -> Bus:
@@ -88,7 +89,7 @@ class Helper:
         return self._database.describe()
 
     def client_options(self) -> ClientOptions:
-        return self._database.client_options()
+        return connection.client_options(self._database.engine)
 
     def jobs(self, kinds: list[Kind]) -> list[Job]:
         return jobs.running(self._database, kinds)

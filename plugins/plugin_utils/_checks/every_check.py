@@ -19,6 +19,7 @@ CHECKS: dict[str, Callable[[Goal, Steps], Findings]] = {
     "redundancy": cloud.redundancy,
     "load balancer": cloud.load_balancer,
     "disk": hosts.disk,
+    "dump": hosts.dump,
     "jobs": cloud.jobs,
     "trial": trial.can_work,
     "pins": cloud.pins,

@@ -1,4 +1,4 @@
-"""Whether each host has room for the new code, and would really run it."""
+"""Whether each host has room for the new code and would really run it, and whether the dump can be made."""
 
 from __future__ import annotations
 
@@ -26,9 +26,13 @@ def disk(goal: Goal, steps: Steps) -> Findings:
                 f"{host} has {free // MEBIBYTE} MiB free for the {purpose}.",
                 f"Make room for {-(-size // MEBIBYTE)} MiB.",
             )
-    if steps["pin"]["dump"] and not goal.cloud.hosts[database_host]["can_dump"]:
+
+
+def dump(goal: Goal, steps: Steps) -> Findings:
+    if steps["pin"]["dump"] and (problem := goal.known["dump_problem"]):
         yield fail(
-            f"{database_host} has no mysqldump.", "Install it, or take your own dump and set rollout_dump=false."
+            f"{next(iter(goal.cloud.hosts))} cannot dump the database: {problem}",
+            "Put that right, or take your own dump and set rollout_dump=false.",
         )
 
 

@@ -56,6 +56,7 @@ def plan(cloud: Cloud, known: Circumstances) -> Plan:
         "can_check_fit": bool(steps["stage"]["fit"] and goal.target and not known["fit"]),
         "api": known["api"],
         "fit": known["fit"],
+        "dump_problem": known["dump_problem"],
         "dead_run": known["dead_run"],
         "lock_is_abandoned": bool(known["dead_run"] or "lapsed_lock" in cloud.marks) and not dry_run,
         "rollout": goal.rollout,

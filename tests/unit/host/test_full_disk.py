@@ -34,10 +34,10 @@ def fill_packages(directory):
 
 def layout(directory):
     config = SimpleNamespace(addon_root=directory, addon_files={"a.py": "pass"}, run={"id": "run"})
-    return SimpleNamespace(config=config, dump_command=lambda: ["true"])
+    return SimpleNamespace(config=config, user=None, dump_shell=lambda: ["true"])
 
 
-HELPER = SimpleNamespace(client_options=lambda: {"options": {}, "database": ""})
+HELPER = SimpleNamespace(client_options=lambda: {"options": {}, "database": "", "tls": "off", "files": {}})
 WRITERS = {
     "a new file": lambda directory: files.put(directory / "new", "text"),
     "a changed file": lambda directory: files.put(directory / "old", "text"),

@@ -81,7 +81,6 @@ class World:
             "target_location": None,
             "addon_builds": [],
             "obstacles": [],
-            "can_dump": True,
             "free": dict.fromkeys(("release", "addon", "dump"), 2**40),
         }
 
@@ -160,7 +159,13 @@ START = {
     "drop_in_options": _controller.drop_in_options(),
     "left_out": [],
 }
-KNOWN = {"api": {"hosts": ["c1"]}, "fit": {"misfits": [], "untested": []}, "dead_run": None, "outcomes": {}}
+KNOWN = {
+    "api": {"hosts": ["c1"]},
+    "fit": {"misfits": [], "untested": []},
+    "dump_problem": "",
+    "dead_run": None,
+    "outcomes": {},
+}
 
 
 @pytest.fixture(scope="session")

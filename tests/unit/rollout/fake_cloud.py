@@ -47,6 +47,7 @@ class FakeCloud:
         # The services that fail on the new release, and those that stay busy, as (host, kind).
         self.broken, self.busy, self.off = set(), set(), set()
         self.new_api_fails = False
+        self.dump_problem = ""
         # The services that start on the new release but do no work, and the arguments of each host's trials.
         self.useless, self.trials = set(), []
         # The services that start again once the next host restarts, and the call at which the controller is killed.
@@ -133,7 +134,7 @@ class FakeCloud:
             self.api_urls[host] = site["api_url"]
         if site and site["keeps_helper"]:
             self.helpers.add(host)
-        if site and task not in ("survey", "lock", "addon_fit", "logs"):
+        if site and task not in ("survey", "lock", "addon_fit", "dump_check", "logs"):
             assert site["holds_lease"] and self.world.marks["lock"]["id"] == site["run"]["id"]
         marks = arguments.pop("then_mark", {})
         assert not ArgumentSpecValidator(TASKS[task].arguments).validate(arguments).error_messages
@@ -183,6 +184,9 @@ class FakeCloud:
 
     def _dump(self, _host, _site, directory):
         return {"path": f"{directory}/dump.sql.gz"}
+
+    def _dump_check(self, _host, _site, directory):
+        return {"problem": self.dump_problem}
 
     def _pin(self, _host, _site, rows, marks):
         for row in rows:

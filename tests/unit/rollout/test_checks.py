@@ -33,7 +33,6 @@ def test_a_healthy_cloud_passes(world):
         (lambda w: w.seen("scheduler", "c2")["row_hosts"].append("renamed"), "fail", "not in the services table"),
         (lambda w: w.hosts["c2"]["free"].update(release=2**20), "fail", "1 MiB free for the release"),
         (lambda w: w.hosts["c1"]["free"].update(dump=0), "fail", "Make room for 1024 MiB"),
-        (lambda w: w.hosts["c1"].update(can_dump=False), "fail", "no mysqldump"),
         (lambda w: w.hosts["c3"].update(obstacles=[OBSTACLE]), "fail", "On c3: In the way."),
         (lambda w: w.seen("api", "c1").update(reads_drop_in=False), "fail", "rollout_drop_in_dir"),
         (lambda w: w.seen("api", "c1").update(site_options=[OWN_MANAGER]), "fail", "f on c1 sets volume_manager"),

@@ -223,6 +223,15 @@ def test_the_roles_upgrade_the_cloud_in_any_host_order_with_tasks_between_them(c
     assert cloud.api_urls == {host: f"http://{host}.example:8776/" for host in cloud.world.hosts}
 
 
+def test_a_dump_that_is_due_is_tried_once_before_anything_changes(cloud):
+    cloud.dump_problem = "Access denied."
+    assert "c1 cannot dump the database: Access denied." in cloud.run(f"{UPGRADE} --check").report["error"]
+    assert cloud.run(f"{UPGRADE} --check -e rollout_dump=false").code == 0
+    cloud.dump_problem = ""
+    assert cloud.run(f"{UPGRADE} --tags stage").code == 0
+    assert cloud.calls.count(("c1", "dump_check")) == 2
+
+
 def test_a_role_refuses_a_play_that_has_lost_a_host_or_skipped_a_step(cloud):
     lose = {"ansible.builtin.fail": {}, "when": "inventory_hostname == 'c3'"}
     cloud.write("own.yml", play("preflight", post_tasks=[lose, {"import_role": {"name": "rollout.cinder.stage"}}]))

@@ -7,7 +7,6 @@ an image tag. Only its layout knows what the name means.
 from __future__ import annotations
 
 import re
-import shutil
 from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Literal
@@ -111,10 +110,9 @@ class Layout(ABC):
         trouble = f"The add-on cannot be compiled in {final.parent}. Fix this, then run again."
         commands.run(*self.argv("python", location), "-m", "compileall", "-q", "-d", final, directory, trouble=trouble)
 
-    def dump_command(self) -> list[str] | None:
-        """How to run mysqldump, with its options on standard input."""
-        program = shutil.which("mariadb-dump") or shutil.which("mysqldump")
-        return [program] if program else None
+    def dump_shell(self) -> list[str]:
+        """How to start a shell where the dump program is."""
+        return ["sh"]
 
     def recycle(self, kind: Kind) -> bool:
         """Replace a service's processes without restarting its unit, where the unit serves more than Cinder."""

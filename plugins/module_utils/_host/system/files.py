@@ -87,7 +87,7 @@ def in_memory(text: str = "") -> IO[bytes]:
     """For a secret, which a command line would show to others, and for errors, which a full disk would lose."""
     file = os.fdopen(os.memfd_create("rollout"), "w+b")
     os.fchmod(file.fileno(), 0o600)
-    file.write(text.encode())
+    file.write(text.encode(errors="surrogateescape"))
     file.seek(0)
     return file
 

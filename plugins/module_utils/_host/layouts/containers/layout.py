@@ -18,8 +18,6 @@ from .inspected import Container
 TAG = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 INITS = ("dumb-init", "tini", "catatonit", "docker-init", "podman-init")
 DEFAULT_CONFIG = ["--config-file", "/etc/cinder/cinder.conf"]
-# The pipe lets a user other than root open /dev/stdin.
-DUMP = 'cat | "$(command -v mariadb-dump || echo mysqldump)" "$@"'
 
 
 class ContainersLayout(Layout):
@@ -111,13 +109,13 @@ class ContainersLayout(Layout):
         stop = f"ExecStop=\nExecStop={self.deployment.engine.program} stop -t {seconds} {self.deployment.names[kind]}\n"
         return f"[Service]\nTimeoutStopSec={seconds + 10}\n{stop}"
 
-    def dump_command(self) -> list[str] | None:
+    def dump_shell(self) -> list[str]:
         name = self.data["database_container"]
         if name and any(
             container["State"]["Running"] for container in self.deployment.engine.containers(name).values()
         ):
-            return [self.deployment.engine.program, "exec", "--interactive", name, "sh", "-c", DUMP, "sh"]
-        return super().dump_command()
+            return [self.deployment.engine.program, "exec", "--interactive", name, "sh"]
+        return super().dump_shell()
 
     def obstacles(self) -> list[Obstacle]:
         return [obstacle for kind in self.config.units for obstacle in self._obstacles(kind)]
