@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from lab import haproxy, paths
+from lab import paths
 from lab.options import Options
-from lab.shell import say, wait_for
 from support import ansible_playbook, lab, observe, on_host
 from support.rollout import Result, upgrade
 
@@ -19,14 +18,6 @@ UNUSED = paths.STATE / "bench-unused"
 def up(source: int, target: int, *, hosts: int = 3, prestaged: bool = True) -> None:
     lab("up", f"--from={source}", f"--to={target}", f"--hosts={hosts}", f"--prestaged={'yes' if prestaged else 'no'}")
     os.sync()  # or the disk would still be writing the new lab out during the measurement
-    # The lab's probe of a starting service can stay in an API for the RPC timeout, and a drain would wait for it.
-    if not _is_idle():
-        say("Waiting for a request that the lab's start left in an API")
-        wait_for("the APIs to be idle", _is_idle)
-
-
-def _is_idle() -> bool:
-    return all(server["scur"] == "0" for server in haproxy.servers())
 
 
 def down() -> None:

@@ -10,8 +10,12 @@ from lab.topology import Host
 
 
 def servers(balancer: Host = topology.INFRA) -> list[dict[str, str]]:
+    return [row for row in proxies_and_servers(balancer) if row["svname"] not in ("FRONTEND", "BACKEND")]
+
+
+def proxies_and_servers(balancer: Host = topology.INFRA) -> list[dict[str, str]]:
     socket = Options.of_running_lab().socket(balancer)
-    table = hosts.ssh(balancer, "socat", "-", socket, stdin="show stat -1 4 -1\n")
+    table = hosts.ssh(balancer, "socat", "-", socket, stdin="show stat\n")
     return list(csv.DictReader(table.removeprefix("# ").splitlines()))
 
 

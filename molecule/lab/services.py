@@ -9,7 +9,7 @@ from keystoneauth1.exceptions import ClientException
 from keystoneauth1.identity import v3
 from keystoneauth1.session import Session
 
-from lab import certificates, credentials, haproxy, hosts, topology
+from lab import certificates, credentials, haproxy, hosts, rabbitmq, topology
 from lab.options import Options
 from lab.shell import LabError, in_parallel, wait_for
 from lab.topology import Host
@@ -29,8 +29,7 @@ def start(options: Options) -> None:
     for wave in ({"api", "volume", "backup"}, {"scheduler"}):
         work = [(host, due) for host in options.cinder_hosts if (due := sorted(wave & set(options.services(host))))]
         in_parallel(lambda item: _enable(options, *item), work)
-        for host, due in work:
-            _wait_until_serving(options, host, due)
+        in_parallel(lambda item: _wait_until_serving(options, *item), work)
 
 
 def _wait_until_serving(options: Options, host: Host, services: list[str]) -> None:
@@ -55,8 +54,12 @@ def _answers(options: Options, cloud: Adapter, host: Host, binary: str) -> Any:
     try:
         if binary == "cinder-api":
             return cloud.get("/os-services").ok
-        # get-log is a real RPC call. A service's row reads up before its queue exists.
         servers = [f"{host.name}@{backend}" for backend in options.zones] if binary == "cinder-volume" else [host.name]
+        # A service's row reads up before its queue exists. A call sent then is lost, and stays in an API for a minute.
+        queues = {rabbitmq.own_queue(binary.removeprefix("cinder-"), server) for server in servers}
+        if not queues <= rabbitmq.served_queues():
+            return False
+        # get-log is a real RPC call.
         asked = [{"binary": binary, "server": server, "prefix": "cinder.service"} for server in servers]
         return all(cloud.put("/os-services/get-log", json=body).json()["log_levels"] for body in asked)
     except ClientException as error:
