@@ -121,15 +121,15 @@ class Cloud:
         self._wait(kind, resource_id, lambda found: found is None)
 
     def _wait(self, kind: str, resource_id: str, arrived: Callable[[Resource | None], bool]) -> Resource:
-        deadline = time.monotonic() + self.job_timeout
+        began = time.monotonic()
         while not arrived(found := self._find(kind, resource_id)):
             if found is None:
                 raise JobFailed(f"{kind} {resource_id} is gone")
             state = f"{kind} {resource_id} is {found['status']}"
             if str(found["status"]).startswith("error"):
                 raise JobFailed(f"{state}: {found.get('fail_reason') or 'no reason given'}")
-            if time.monotonic() > deadline:
-                raise JobFailed(f"{state} after {self.job_timeout:.0f} s")
+            if (waited := time.monotonic() - began) > self.job_timeout:
+                raise JobFailed(f"{state} after {waited:.0f} s")
             time.sleep(POLL_INTERVAL)
         return found or {}
 

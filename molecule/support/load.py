@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from typing import Any
 
 from lab.options import Options
@@ -17,8 +19,8 @@ from support.tally import Failure, Tally
 
 
 class CountedCloud(Cloud):
-    def __init__(self, requests: Tally) -> None:
-        super().__init__("lab-member")
+    def __init__(self, requests: Tally, job_timeout: float = 300) -> None:
+        super().__init__("lab-member", job_timeout=job_timeout)
         self._requests = requests
         self._deleted: set[str] = set()
 
@@ -54,6 +56,7 @@ class Load:
         backup_megabytes: int = 8,
         pause: float = 0.5,
         max_seconds: float = 1800,
+        job_timeout: float = 300,
     ) -> None:
         self.requests = Tally()
         self.jobs = Tally()
@@ -62,10 +65,13 @@ class Load:
         self._max_seconds = max_seconds
         self._zones = itertools.cycle(Options.of_running_lab().zones.values())
         self._stopping = threading.Event()
+        self._leaving = threading.Event()
+        self._last_jobs: dict[Cloud, float] = {}
         cycles = [self._read] * readers + [self._use_volume] * volume_users + [self._back_up] * backup_users
+        clouds = [CountedCloud(self.requests, job_timeout) for _ in cycles]
         self._threads = [
-            threading.Thread(target=self._repeat, args=(cycle, Nova(CountedCloud(self.requests))), daemon=True)
-            for cycle in cycles
+            threading.Thread(target=self._repeat, args=(cycle, Nova(cloud)), daemon=True)
+            for cycle, cloud in zip(cycles, clouds)
         ]
 
     def __enter__(self) -> Load:
@@ -77,6 +83,18 @@ class Load:
         self._stopping.set()
         for thread in self._threads:
             thread.join()
+
+    def leave(self) -> None:
+        """Each user ends the job in flight and begins no other, which may leave a cycle's resources behind."""
+        self._leaving.set()
+        self._stopping.set()
+
+    def give_up(self, begun_before: float = math.inf) -> None:
+        """Leave, and count the jobs in flight that began before a moment as failed, at their next poll."""
+        self.leave()
+        for cloud, began in list(self._last_jobs.items()):
+            if began <= begun_before:
+                cloud.job_timeout = 0
 
     @property
     def failures(self) -> list[Failure]:
@@ -97,12 +115,18 @@ class Load:
                 cycle(nova)
             self._stopping.wait(self._pause)
 
+    def _job(self, cloud: Cloud, kind: str) -> AbstractContextManager[None]:
+        if self._leaving.is_set():
+            raise InterruptedError
+        self._last_jobs[cloud] = time.time()
+        return self.jobs.attempt(kind)
+
     def _read(self, nova: Nova) -> None:
         for path in ("/volumes/detail?limit=10", "/backups/detail?limit=10"):
             nova.cloud.call("GET", path)
 
     def _use_volume(self, nova: Nova) -> None:
-        cloud, job = nova.cloud, self.jobs.attempt
+        cloud, job = nova.cloud, partial(self._job, nova.cloud)
         with job("create"):
             volume = cloud.create_volume(name="load", availability_zone=next(self._zones))
         with job("attach"):
@@ -116,7 +140,7 @@ class Load:
 
     def _back_up(self, nova: Nova) -> None:
         """Back up an available volume, then the same one attached, which goes through a temporary clone."""
-        cloud, job = nova.cloud, self.jobs.attempt
+        cloud, job = nova.cloud, partial(self._job, nova.cloud)
         with job("create"):
             volume = cloud.create_volume(name="load", availability_zone=next(self._zones))
             write_random(volume, self._backup_megabytes)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import Any
 
-from lab import haproxy
+import requests
+
+from lab import haproxy, topology
 from lab.options import Options
 from support.cloud import Cloud
 from support.hosts import on_host, sql
@@ -50,6 +53,14 @@ def balancer() -> dict[str, str]:
     """Each API's state. Where backends disagree it reads as, say, MAINT+UP."""
     servers = haproxy.api_servers(Options.of_running_lab())
     return {name: "+".join(sorted({row["status"].split()[0] for row in rows})) for name, rows in servers.items()}
+
+
+def api_is_healthy(host: str) -> bool:
+    """At its own address, whatever HAProxy makes of it."""
+    with requests.Session() as session, suppress(requests.RequestException):
+        session.trust_env = False  # The machine's HTTP proxy cannot reach the lab.
+        return session.get(f"http://{topology.BY_NAME[host].address}:8776/healthcheck", timeout=1).ok
+    return False
 
 
 def schema() -> str:

@@ -67,7 +67,8 @@ class Playbook:
         inventory = [] if "-i" in options else ["-i", str(paths.ACCESS / "inventory.yml")]
         extra = [word for key, value in variables.items() for word in ("-e", f"rollout_{key}={value}")]
         playbook = str(name) if isinstance(name, Path) else f"rollout.cinder.{name}"
-        argv = [str(TOOLS / "ansible-playbook"), playbook, *inventory, *options, *extra]
+        # A shell's background jobs ignore SIGINT, and pass that on.
+        argv = ["env", "--default-signal=INT", str(TOOLS / "ansible-playbook"), playbook, *inventory, *options, *extra]
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 argv, cwd=self._directory, env=environment, stdin=subprocess.DEVNULL, stdout=log, stderr=log
@@ -90,16 +91,28 @@ class Playbook:
 
     def kill(self) -> None:
         """SIGKILL, as from a lost controller: its workers and their SSH clients die with it."""
-        family = [self._process.pid]
+        for pid in self._frozen_family():
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        self._process.wait()
+
+    def interrupt(self) -> None:
+        """Ctrl-C, which a terminal sends to those of the run's processes that have not left its process group."""
+        for pid in self._frozen_family():
+            with suppress(ProcessLookupError):
+                if os.getpgid(pid) == os.getpgrp():
+                    os.kill(pid, signal.SIGINT)
+                os.kill(pid, signal.SIGCONT)
+
+    def _frozen_family(self) -> list[int]:
+        """Stopped, so that none can start another meanwhile."""
+        family = [self._process.pid] if self.running else []
         for pid in family:
             with suppress(OSError):
                 os.kill(pid, signal.SIGSTOP)
                 children = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True, text=True)
                 family.extend(map(int, children.stdout.split()))
-        for pid in family:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-        self._process.wait()
+        return family
 
     def finish(self, outcome: str | None = None) -> Result:
         """Wait for the end. Given an outcome, insist that the report and the exit code say so."""

@@ -64,3 +64,13 @@ def test_a_user_goes_on_after_a_failed_job(replies):
 
     assert len(load.jobs.failures) == load.jobs.attempts["create"] == load.requests.total
     assert "boom" in load.jobs.failures[0].detail
+
+
+def test_a_job_that_is_given_up_counts_as_failed_and_no_other_begins(replies):
+    replies += [(200, b'{"volume": {"id": "v", "status": "creating"}}')] * 100
+    with Load(readers=0, backup_users=0) as load:
+        wait_for("a poll", lambda: load.requests.total > 1, interval=0.01)
+        load.give_up()
+
+    assert load.jobs.attempts == {"create": 1}
+    assert "is creating after" in load.jobs.failures[0].detail
