@@ -1,0 +1,1 @@
+"""Faults at seeded moments of a roll, and the same four invariants after each."""
