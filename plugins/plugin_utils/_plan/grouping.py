@@ -23,7 +23,7 @@ class Grouper:
     """Deals services into waves, and counts each wave as a success when it deals the next.
 
     A wave leaves half of the working members of every kind and duty, rounded up. Of a kind or a duty that has not been
-    tried on the new code it takes one member. `tried` is None where there is nothing to try.
+    tried on the new code it takes one member, and nothing else moves until every kind has been. `tried` is None where there is nothing to try.
     """
 
     def __init__(self, everyone: list[Service], tried: Iterable[Service] | None, most_hosts: int, whole: set[str]):
@@ -40,9 +40,10 @@ class Grouper:
         remaining = sorted(bundles.values(), key=lambda bundle: (not self._recovers(bundle), bundle[0].host in busy))
         while remaining:
             down = [service for bundle in remaining for service in bundle if self._recovers([service])]
-            hosts = self._canary_hosts(remaining, down)
-            candidates = [bundle for host in hosts for bundle in remaining if bundle[0].host == host]
-            chosen = self._fitting(candidates or remaining, down)
+            untried = [bundle for bundle in remaining if any(one.kind in self._untried for one in bundle)]
+            hosts = self._canary_hosts(untried, down)
+            canaries = [bundle for host in hosts for bundle in untried if bundle[0].host == host]
+            chosen = self._fitting(canaries or remaining, down)
             members = [service for bundle in chosen for service in bundle]
             standing = {duty for service in self._working.difference(members) for duty in service.duties}
             yield Grouping(members, {one for one in members if standing.issuperset(one.duties)}, bool(hosts))

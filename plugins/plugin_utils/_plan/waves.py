@@ -29,7 +29,11 @@ def restart_waves(goal: Goal) -> list[Wave]:
     switched: set[str] = set()
     for services, hurried in _stages(goal, todo):
         for members, covered, is_canary in grouper.waves(services, busy):
-            orders = restart_orders(goal, members, covered, hurried=hurried, cordon_works=goal.has_addon and not stock)
+            # The rest of the fleet waits for every canary, so one that goes alone may as well wait for its jobs.
+            waits = is_canary and not goal.rolling_back and all(one.kind in WORKERS for one in members)
+            orders = restart_orders(
+                goal, members, covered, hurried=hurried and not waits, cordon_works=goal.has_addon and not stock
+            )
             wave = _wave(goal, orders, covered, [one.host for one in members if one.host not in switched])
             waves.append({**wave, "is_canary": is_canary})
             switched.update(service.host for service in members)
@@ -65,8 +69,13 @@ def _stages(goal: Goal, todo: list[Service]) -> list[tuple[list[Service], bool]]
     if goal.needs_downtime:
         return [([one for one in todo if one.kind in kinds], False) for kinds in (WORKERS, ["scheduler"], ["api"])]
     # No API or scheduler waits hours behind a backup. What was busy gets waves of its own afterwards.
-    first = [service for service in todo if goal.known["outcomes"].get(service.name) != "deferred"]
-    later = [service for service in todo if goal.known["outcomes"].get(service.name) == "deferred"]
+    tried = {service.kind for service in goal.tried if not service.kept_out}
+    later = [
+        service
+        for service in todo
+        if goal.known["outcomes"].get(service.name) == "deferred" and (service.kind in tried or goal.rolling_back)
+    ]
+    first = [service for service in todo if service not in later]
     return [(first, any(service.kind not in WORKERS for service in first)), (later, False)]
 
 

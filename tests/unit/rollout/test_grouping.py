@@ -52,16 +52,23 @@ def test_the_canary_is_not_busy_or_disabled(world):
     assert list(waves(world)[0]["hosts"]) == ["c3"]
 
 
-def test_a_kind_whose_canary_was_busy_gets_another(make_world):
+def test_nothing_else_moves_until_a_canary_that_was_busy_has_been_tried(make_world):
     world = make_world(8)
     world.pin(26)
     world.restart("c1", ["scheduler", "volume", "api"], 26)
-    found = waves(world, {"outcomes": {"cinder-backup on c1": "deferred"}})
-    assert [(list(wave["hosts"]), wave["is_canary"]) for wave in found[:2]] == [
-        (["c2"], True),
-        (["c3", "c4", "c5", "c6"], False),
-    ]
-    assert (found[-1]["title"], found[-1]["hosts"]["c1"][0]["deferrable"]) == ("cinder-backup on c1", False)
+    canary, second, *_ = waves(world, {"outcomes": {"cinder-backup on c1": "deferred"}})
+    assert (canary["title"], canary["is_canary"]) == ("cinder-backup on c1", True)
+    assert not canary["hosts"]["c1"][0]["deferrable"]
+    assert list(second["hosts"]) == ["c2", "c3", "c4", "c5"]
+
+
+def test_a_later_service_that_was_busy_goes_last(make_world):
+    world = make_world(4)
+    world.pin(26)
+    world.restart("c1", ["scheduler", "volume", "backup", "api"], 26)
+    world.restart("c2", ["scheduler", "volume", "api"], 26)
+    last = waves(world, {"outcomes": {"cinder-backup on c2": "deferred"}})[-1]
+    assert (last["title"], last["hosts"]["c2"][0]["deferrable"]) == ("cinder-backup on c2", False)
 
 
 def test_a_jump_starts_everything_of_a_kind_at_once(make_world):
