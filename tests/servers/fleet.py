@@ -39,6 +39,12 @@ class Service:
         self.done.append(number)
         return number
 
+    def create_volume(self, _context, request_spec):
+        self.done.append(request_spec)
+
+    def restore_backup(self, _context, backup):
+        self.done.append(backup)
+
     def stop(self):
         for server in self.servers:
             server.stop()
