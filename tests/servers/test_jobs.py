@@ -61,3 +61,11 @@ def test_in_a_cluster_it_is_the_recorded_workers_or_else_every_members(helper, i
     jobs = helper.jobs(["volume"])
     assert [jobs_of("volume", [host], jobs, []) for host in ("c2@b", "c3@b")] == [jobs, []]
     assert jobs_of("volume", ["c2@b"], jobs, ["v"]) == []
+
+
+def test_what_a_trial_has_left_is_no_job(helper, insert):
+    for name in ("rollout-cinder-canary", "mine"):
+        insert("volumes", id=f"v {name}", display_name=name, status="creating", host="c1@b#pool")
+        insert("snapshots", id=f"s {name}", display_name=name, status="creating", volume_id=f"v {name}")
+        insert("backups", id=f"b {name}", display_name=name, status="creating", host="c1")
+    assert set(found(helper)) == {"v mine", "s mine", "b mine"}

@@ -27,7 +27,7 @@ FROM_THE_START = {
         "cinder/scheduler/filters/capabilities_filter.py",
         "CapabilitiesFilter.backend_passes = lambda *args: False\n",
         ("could not create a volume on the backend lab@", "Could not find any available weighted backend"),
-        {"create", "restore"},
+        {"create"},
     ),
     "a volume driver whose snapshots fail": (
         "cinder_lab_driver.py",
@@ -90,7 +90,8 @@ def assert_nothing_is_left():
 @pytest.mark.parametrize(("file", "addition", "facts", "unavoidable"), FROM_THE_START.values(), ids=FROM_THE_START)
 def test_what_is_broken_from_its_start_does_not_get_past_the_canary(file, addition, facts, unavoidable):
     before = observe.processes()
-    with broken(file, addition), Load() as load:
+    # The request for a restore fails with the volume that it creates.
+    with broken(file, addition), Load(backup_users=int("create" not in unavoidable)) as load:
         result = upgrade(expect="failed")
     for fact in facts:
         assert fact in result.report["error"] and fact in result.output, result.report["error"]

@@ -1,5 +1,7 @@
 """The cause of a failed start, out of what the service logged."""
 
+import time
+
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._host.system import logs
 
@@ -55,3 +57,13 @@ def test_a_file_is_read_from_where_it_stood(tmp_path, monkeypatch, rotated):
         stream.write(CAUSE)
     new.write_text("KeyError: 1")
     assert log.cause() == f"journalctl -u u:\n  {SYSTEMD[0]}\n{old}:\n  {CAUSE}\n{new}:\n  KeyError: 1"
+
+
+def test_a_file_is_read_from_a_moment_in_the_past(tmp_path, monkeypatch):
+    monkeypatch.setattr(logs.units, "journal", lambda *_: "")
+    file, now = tmp_path / "cinder-volume.log", time.time()
+    stamps = [time.strftime("%Y-%m-%d %H:%M:%S.000 7", time.localtime(now - ago)) for ago in (900, 5)]
+    file.write_text(f"{stamps[0]} ERROR cinder [-] Old news\n{stamps[1]} ERROR cinder [-] The cause\n")
+    cause = logs.Log("unit", now - 60, [file], in_the_past=True).cause()
+    assert "The cause" in cause and "Old news" not in cause
+    assert "wrote nothing" in logs.Log("unit", now + 60, [file], in_the_past=True).cause()
