@@ -1,13 +1,15 @@
-"""Each test breaks the staged release on every host, and ends with the cloud on the old one."""
+"""The tests run in order. All but the first break the staged release on every host, and end on the old one."""
 
 from contextlib import contextmanager
 
 import pytest
 
-from support import Load, observe, on_host, sql
+from support import Cloud, Load, observe, on_host, sql
+from support.hosts import until
 from support.rollout import Playbook, rollback, upgrade
 
 NEW_CODE = "/opt/cinder/releases/26/lib/python3.11/site-packages"
+NAME = "rollout-cinder-canary"
 LATER = "/var/lib/cinder/later"
 
 
@@ -81,10 +83,40 @@ def broken(file, addition):
             on_host(host, f"cp -a /root/unbroken {path} && rm -f {LATER}")
 
 
+def made_by_the_trial(table, condition="TRUE"):
+    return sql(f"SELECT id, status, project_id FROM {table} WHERE display_name = '{NAME}' AND {condition}")
+
+
 def assert_nothing_is_left():
     for table in ("volumes", "snapshots", "backups"):
-        assert not sql(f"SELECT id, status FROM {table} WHERE NOT deleted AND display_name = 'rollout-cinder-canary'")
+        assert not made_by_the_trial(table, "NOT deleted")
     assert not sql("SELECT id FROM quality_of_service_specs WHERE NOT deleted")
+
+
+def test_a_trial_in_a_named_project_sweeps_and_outlives_a_killed_controller():
+    admin, member = Cloud().session, Cloud("lab-member")
+    project, keystone = member.session.get_project_id(), {"service_type": "identity", "version": (3, 0)}
+    [role] = admin.get("/roles?name=admin", endpoint_filter=keystone).json()["roles"]
+    admin.put(f"/projects/{project}/users/{admin.get_user_id()}/roles/{role['id']}", endpoint_filter=keystone)
+    stuck = member.create_volume(name=NAME, metadata={"made_by": "rollout.cinder"})
+    member.create_backup(stuck)
+    sql("UPDATE volumes SET status = 'restoring-backup'")
+    sql(f"UPDATE backups SET status = 'restoring', display_name = '{NAME}'")
+    sql(
+        "INSERT INTO backup_metadata (backup_id, `key`, value, deleted) SELECT id, 'made_by', 'rollout.cinder', 0 FROM backups"
+    )
+    namesake = member.create_volume(name=NAME)
+
+    run = Playbook("upgrade", "--tags", "stage", "-vvv", trial_project=project)
+    until(lambda: not run.running or made_by_the_trial("snapshots"), 600)
+    assert run.running, run.output[-6000:]
+    run.kill()
+    until(lambda: [row["id"] for row in made_by_the_trial("volumes", "NOT deleted")] == [namesake], 300)
+    member.delete_volume(namesake)
+    assert_nothing_is_left()
+    assert [row["project_id"] for row in made_by_the_trial("backups", "restore_volume_id IS NOT NULL")] == [project]
+    # So begins every Fernet token.
+    assert "gAAAAA" not in run.output
 
 
 @pytest.mark.parametrize(("file", "addition", "facts", "unavoidable"), FROM_THE_START.values(), ids=FROM_THE_START)

@@ -27,10 +27,11 @@ def test_a_full_disk_is_named_and_nothing_is_left_on_it():
     assert observe.processes() == before
 
 
-def test_a_wave_that_fails_is_put_back_and_says_why():
+def test_a_canary_that_fails_is_put_back_whole_and_says_why():
     manager = f"{NEW_CODE}/scheduler/manager.py"
     on_host("cinder1", f"cp -a {manager} /root/ && cat >> {manager}", BROKEN_SCHEDULER)
     on_host("cinder1", rf"printf '[DEFAULT]\nuse_stderr = false\nlog_dir = /var/lib/cinder\n' > {DROP_INS}/log.conf")
+    before = observe.processes()
     with Load(backup_users=0) as load:
         result = upgrade(expect="failed")
     on_host("cinder1", f"cp -a /root/manager.py {manager} && rm {DROP_INS}/log.conf")
@@ -39,9 +40,9 @@ def test_a_wave_that_fails_is_put_back_and_says_why():
             assert fact in text
         assert "hunter2" not in text
     assert "cinder-scheduler on cinder1 is back on its old code" in result.report["error"]
-    releases = {place: seen["release"] for place, seen in observe.processes().items()}
-    assert releases["cinder1", "cinder-scheduler"] == "25"
-    assert {release for (host, _binary), release in releases.items() if host == "cinder3"} == {"25"}
+    after = observe.processes()
+    assert {seen["release"] for seen in after.values()} == {"25"}
+    assert {host for (host, binary), seen in after.items() if seen != before[host, binary]} == {"cinder1"}
     assert set(observe.balancer().values()) == {"UP"}
     assert not load.failures
 
@@ -50,10 +51,10 @@ def test_a_run_that_is_killed_in_a_wave_is_finished_by_the_next():
     with Load(backup_users=0) as load:
         run = Playbook()
         overridden = "find /run/systemd/system -name zz-rollout-cinder.conf"
-        until(lambda: not run.running or on_host("cinder3", overridden), 300)
+        until(lambda: not run.running or on_host("cinder2", overridden), 600)
         assert run.running, run.output
         run.kill()
         assert observe.pins()
-        upgrade()
+        upgrade(soak=0)
     assert not load.failures
     observe.assert_settled(26, addon=True)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import socket
+import time
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
@@ -20,6 +21,8 @@ from .diversion import HEARTBEAT_SECONDS, NO_SUCH_QUEUE, own_queue
 from .guard import Guard
 
 POLL_SECONDS = 0.1
+# RabbitMQ logs each question about a queue that it lacks.
+SEARCH_SECONDS = 2
 # Above a diversion's.
 PRIORITY = 20
 
@@ -53,6 +56,7 @@ class Steering(Guard):
         self._connection = self._connect()
         self._channels: dict[str, Any] = {}
         self._delivered: list[tuple[str, Any]] = []
+        self._next_search: dict[str, float] = {}
         self._consume()
 
     def _tend(self) -> None:
@@ -72,6 +76,8 @@ class Steering(Guard):
 
     def _consume(self) -> None:
         for queue in self._queues - set(self._channels):
+            if time.monotonic() < self._next_search.get(queue, 0):
+                continue
             channel = self._connection.channel()
             try:
                 # What waits there has no taker, and would come back here for ever. A quorum queue would then drop it.
@@ -85,6 +91,7 @@ class Steering(Guard):
                 if getattr(error, "reply_code", None) != NO_SUCH_QUEUE:
                     raise
                 self._channels.pop(queue, None)
+                self._next_search[queue] = time.monotonic() + SEARCH_SECONDS
             channel.close()
 
     def _note(self, queue: str, message: Any) -> None:

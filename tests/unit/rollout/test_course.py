@@ -33,19 +33,24 @@ def first_wave(world):
     return first_wave
 
 
-def restarted(start, wave, results, way="forward"):
-    return running_wave.after_restart(course.begin(start), wave, results, way)["wave"]
+@pytest.fixture
+def restarted(world, start):
+    def restarted(wave, results, way="forward"):
+        roster = world.plan(release=26)["roster"]
+        return running_wave.after_restart(course.begin(start), wave, results, way, roster)["wave"]
+
+    return restarted
 
 
-def test_only_an_api_that_was_proven_goes_back_in_the_load_balancer(first_wave, start):
+def test_only_an_api_that_was_proven_goes_back_in_the_load_balancer(first_wave, restarted):
     serving = dict.fromkeys(("scheduler", "volume", "backup"), "serving")
-    wave = restarted(start, first_wave(), {"c1": answer(**serving, api="failed"), "c2": {"error": "Lost."}})
+    wave = restarted(first_wave(), {"c1": answer(**serving, api="failed"), "c2": {"error": "Lost."}})
     assert running_wave.fit_apis(wave, {}) == []
     assert files(running_wave.closing(wave, {})) == ["put_back", "haproxy", "close"]
-    assert [order["kind"] for order in running_wave.orders(wave, "c1", "back")] == ["api"]
+    assert [order["kind"] for order in running_wave.orders(wave, "c1", "back")] == [*serving, "api"]
 
-    assert running_wave.fit_apis(restarted(start, wave, {"c1": answer(api="failed")}, "back"), {}) == []
-    mended = restarted(start, wave, {"c1": answer(api="serving")}, "back")
+    assert running_wave.fit_apis(restarted(wave, {"c1": answer(api="failed")}, "back"), {}) == []
+    mended = restarted(wave, {"c1": answer(api="serving")}, "back")
     assert running_wave.fit_apis(mended, {}) == ["c1"]
     assert "c2: Lost." in running_wave.problem(mended) and "did not come up" in running_wave.problem(mended)
 
@@ -57,9 +62,10 @@ def test_a_wave_that_stops_before_its_restart_puts_back_the_apis_whose_files_it_
 
 
 def test_code_that_is_replaced_in_place_changes_only_once_the_host_is_idle_and_drained(world, first_wave):
-    assert files(running_wave.opening(first_wave())) == ["activate", "haproxy", "restart"]
+    assert files(running_wave.opening(first_wave())) == ["activate", "haproxy", "restart", "trial"]
     world.layout["shares_code"] = True
-    assert files(running_wave.opening(first_wave())) == ["wait_idle", "haproxy", "activate", "haproxy", "restart"]
+    in_place = ["wait_idle", "haproxy", "activate", "haproxy", "restart", "trial"]
+    assert files(running_wave.opening(first_wave())) == in_place
 
 
 def test_a_busy_host_is_left_out_of_everything(world, first_wave, start):
@@ -80,7 +86,8 @@ def test_a_service_that_would_not_stop_keeps_a_jump_from_changing_the_schema(mak
         now = course.advance(now, plan, {}, 0)
     assert files(now["parts"]) == ["expand", "wave", "wave", "wave", "wave"] and now["parts"][0]["early"]
     assert files(course.advance(now, plan, {}, 0)["parts"]) == ["expand", "survey"]
-    busy = running_wave.after_restart(now, now["parts"][2]["wave"], {"c1": answer(backup="busy")}, "forward")
+    results = {"c1": answer(backup="busy")}
+    busy = running_wave.after_restart(now, now["parts"][2]["wave"], results, "forward", plan["roster"])
     assert course.advance(busy, plan, {}, 0)["parts"] == []
 
 

@@ -189,8 +189,10 @@ def test_a_failed_errand_puts_back_all_that_the_wave_restarted(world):
     assert running_wave.problem(wave) == "The trial of cinder-volume on c1 failed. It broke."
 
 
-def test_a_canary_that_does_not_start_gets_no_errand_and_is_put_back_whole(world):
-    del world.hosts["c1"]["services"]["backup"], world.hosts["c2"]["services"]["api"], world.hosts["c3"]
+def test_a_canary_that_does_not_start_gets_no_errand_and_is_put_back_whole(make_world):
+    world = make_world(size=4)
+    for host, kind in zip(world.hosts, ("backup", "api", "backup", "api")):
+        del world.hosts[host]["services"][kind]
     world.pin(26)
     rolling = Rolling(world, backup_c2="failed")
     assert not rolling.tried(c1=PASSED)["trial"]["errands"]
