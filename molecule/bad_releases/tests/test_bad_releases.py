@@ -98,13 +98,9 @@ def test_a_trial_in_a_named_project_sweeps_and_outlives_a_killed_controller():
     project, keystone = member.session.get_project_id(), {"service_type": "identity", "version": (3, 0)}
     [role] = admin.get("/roles?name=admin", endpoint_filter=keystone).json()["roles"]
     admin.put(f"/projects/{project}/users/{admin.get_user_id()}/roles/{role['id']}", endpoint_filter=keystone)
-    stuck = member.create_volume(name=NAME, metadata={"made_by": "rollout.cinder"})
-    member.create_backup(stuck)
-    sql("UPDATE volumes SET status = 'restoring-backup'")
-    sql(f"UPDATE backups SET status = 'restoring', display_name = '{NAME}'")
-    sql(
-        "INSERT INTO backup_metadata (backup_id, `key`, value, deleted) SELECT id, 'made_by', 'rollout.cinder', 0 FROM backups"
-    )
+    left_behind = {"name": NAME, "metadata": {"made_by": "rollout.cinder"}}
+    member.create_backup(member.create_volume(**left_behind), **left_behind)
+    sql("UPDATE volumes SET status = 'restoring-backup'; UPDATE backups SET status = 'restoring'")
     namesake = member.create_volume(name=NAME)
 
     run = Playbook("upgrade", "--tags", "stage", "-vvv", trial_project=project)
