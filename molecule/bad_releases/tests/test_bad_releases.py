@@ -10,6 +10,8 @@ from support.rollout import Playbook, rollback, upgrade
 
 NEW_CODE = "/opt/cinder/releases/26/lib/python3.11/site-packages"
 NAME = "rollout-cinder-canary"
+# Saves the time of backing up a gigabyte, where that would show nothing.
+NO_BACKUPS = "nova"
 LATER = "/var/lib/cinder/later"
 
 
@@ -41,7 +43,7 @@ FROM_THE_START = {
         "cinder/backup/drivers/posix.py",
         raising("PosixBackupDriver.restore", "the chunk is in another format"),
         ("could not restore a backup in the zone nova", "error_restoring", "the chunk is in another format"),
-        {"restore"},
+        set(),
     ),
     "a volume service that does not start": (
         "cinder/cmd/volume.py",
@@ -118,9 +120,10 @@ def test_a_trial_in_a_named_project_sweeps_and_outlives_a_killed_controller():
 @pytest.mark.parametrize(("file", "addition", "facts", "unavoidable"), FROM_THE_START.values(), ids=FROM_THE_START)
 def test_what_is_broken_from_its_start_does_not_get_past_the_canary(file, addition, facts, unavoidable):
     before = observe.processes()
-    # The request for a restore fails with the volume that it creates.
-    with broken(file, addition), Load(backup_users=int("create" not in unavoidable)) as load:
-        result = upgrade(expect="failed")
+    is_backups = file.startswith("cinder/backup/")
+    # A busy backup service gets a wave of its own. The request for a restore fails with the volume that it creates.
+    with broken(file, addition), Load(backup_users=0 if is_backups or unavoidable else 1) as load:
+        result = upgrade(expect="failed", trial_skip="" if is_backups else NO_BACKUPS)
     for fact in facts:
         assert fact in result.report["error"] and fact in result.output, result.report["error"]
     after = observe.processes()
@@ -142,14 +145,14 @@ def test_what_is_broken_from_its_start_does_not_get_past_the_canary(file, additi
 )
 def test_what_breaks_later_is_stopped_with_the_way_back_open(file, addition, fact):
     with broken(file, addition), Load(backup_users=0) as load:
-        run = Playbook(soak=40)
+        run = Playbook(soak=40, trial_skip=NO_BACKUPS)
         run.wait_for("Record which processes are proven")
         for host in observe.hosts():
             on_host(host, f"touch {LATER}")
         report = run.finish("failed").report
         assert fact in report["error"], report["error"]
         assert report["can_roll_back"] and observe.pins()
-        rollback()
+        rollback(trial_skip=NO_BACKUPS)
     assert not load.failures
     assert_nothing_is_left()
     observe.assert_settled(25, addon=False)

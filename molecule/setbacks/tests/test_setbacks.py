@@ -6,6 +6,8 @@ from support.rollout import Playbook, upgrade
 
 DROP_INS = "/etc/cinder/cinder.conf.d"
 NEW_CODE = "/opt/cinder/releases/26/lib/python3.11/site-packages/cinder"
+# Saves the time of backing up a gigabyte, which the scenario `default` does.
+NO_BACKUPS = "nova"
 LOG = "/var/lib/cinder/cinder-scheduler.log"
 # It fails after it has set up its logging, with a long traceback and a password in the message.
 BROKEN_SCHEDULER = """
@@ -20,7 +22,7 @@ fail(40)
 def test_a_full_disk_is_named_and_nothing_is_left_on_it():
     before = observe.processes()
     on_host("cinder1", f"mount -t tmpfs -o size=4k full {DROP_INS} && head -c 4096 /dev/zero > {DROP_INS}/filler")
-    error = upgrade(expect="failed").report["error"]
+    error = upgrade(expect="failed", trial_skip=NO_BACKUPS).report["error"]
     left = on_host("cinder1", f"ls -A {DROP_INS} && umount {DROP_INS}")
     assert f"Cannot write {DROP_INS}/90-backup-status.conf: No space left on device. Free some space" in error
     assert left.split() == ["filler"]
@@ -49,12 +51,12 @@ def test_a_canary_that_fails_is_put_back_whole_and_says_why():
 
 def test_a_run_that_is_killed_in_a_wave_is_finished_by_the_next():
     with Load(backup_users=0) as load:
-        run = Playbook()
+        run = Playbook(trial_skip=NO_BACKUPS)
         overridden = "find /run/systemd/system -name zz-rollout-cinder.conf"
         until(lambda: not run.running or on_host("cinder2", overridden), 600)
         assert run.running, run.output
         run.kill()
         assert observe.pins()
-        upgrade(soak=0)
+        upgrade(soak=0, trial_skip=NO_BACKUPS)
     assert not load.failures
     observe.assert_settled(26, addon=True)
