@@ -17,6 +17,9 @@ class Commands:
         self.engine = engine
         self.down_time = down_time
         with engine.connect() as connection:
+            if ddl.is_galera(connection):
+                sa.event.listen(engine, "checkout", _read_every_nodes_writes)
+        with engine.connect() as connection:
             self.schema = schema.state(connection)
             present, columns = ddl.existing(connection)
             self.has_columns = columns >= {name for name, _type in tables.ADDED.values()}
@@ -103,6 +106,12 @@ class Commands:
                 f"These services have run without the add-on in the last {self.down_time} s: {_names(stock)}. "
                 "Restart them with the drop-in, then run this again."
             )
+
+
+def _read_every_nodes_writes(connection: Any, *_pool: object) -> None:
+    """A Galera node may be behind the one on which the gate was shut, or a row split."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET SESSION wsrep_sync_wait = 1")
 
 
 def _names(services: list[store.Service]) -> str:

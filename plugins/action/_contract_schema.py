@@ -1,17 +1,20 @@
-"""Fold back what the last API requests split, and drop the add-on's columns and tables."""
+"""Fold back what the last API requests split, and drop the add-on's columns and tables.
+
+Without `alter`, the drop is left to paused_alter.yml.
+"""
 
 from __future__ import annotations
 
 from ..module_utils._records import Result
-from ..plugin_utils._host import BATCH_LIMIT
+from ..plugin_utils._host import BATCH_LIMIT, SCHEMA_COMMANDS
 from ..plugin_utils._host_action import HostAction
 from ..plugin_utils._records import HostContext
 
 
 class ActionModule(HostAction):
-    def act(self, host: HostContext) -> Result:
+    def act(self, host: HostContext, alter: bool) -> Result:
         first = self.reach(host)
         first.run_addon("fold", *BATCH_LIMIT)
-        # The steps before have seen every process run without the add-on.
-        first.run_addon("db", "drop", "--services-are-stock")
+        if alter:
+            first.run_addon(*SCHEMA_COMMANDS["drop"])
         return first.result

@@ -172,6 +172,7 @@ class DatabaseServer(TypedDict):
     version: str
     size: int
     revisions: list[str]
+    is_galera: bool
 
 
 class ServiceRow(TypedDict):
@@ -391,6 +392,12 @@ class AddonStageArguments(LocationArguments):
     build: str
 
 
+class AlterArguments(AddonArguments):
+    until: float
+    job_seconds: int
+    regardless: bool
+
+
 class CustomState(TypedDict):
     """`starts` has what identifies each unit's start, or None for one that is down."""
 
@@ -544,6 +551,23 @@ class HAProxySurveyResult(Result):
 
 class LogsResult(Result):
     cause: str
+
+
+class AlterResult(Result):
+    """With an obstacle, the ALTER has run only if it was to run regardless."""
+
+    obstacle: str
+
+
+class ClockResult(Result):
+    clock: float
+
+
+class PauseResult(Result):
+    """`seconds` is what is left of the pause, and 0 where there can be none."""
+
+    seconds: float
+    obstacle: str
 
 
 class ObstacleResult(Result):

@@ -22,6 +22,8 @@ QUIET_SECONDS = 30
 SHORTEST_WAIT_SECONDS = 5
 # How long the add-on's batches run before they return to say how far they are.
 BATCH_LIMIT = ("--max-seconds", "20")
+# The steps before a drop have seen every process run without the add-on.
+SCHEMA_COMMANDS = {"sync": ("db", "sync"), "drop": ("db", "drop", "--services-are-stock")}
 
 
 class Host:
@@ -66,6 +68,12 @@ class Host:
         arguments: records.HAProxyRestoreArguments = {**self._haproxy, "servers": servers, "failed": failed}
         self._perform("haproxy_restore", arguments)
 
+    def pause_apis(self) -> records.PauseResult:
+        return self._perform("haproxy_pause", self._haproxy)
+
+    def resume_apis(self) -> None:
+        self._perform("haproxy_resume", self._haproxy)
+
     @property
     def _haproxy(self) -> records.HAProxyArguments:
         return {
@@ -89,6 +97,12 @@ class Host:
     def run_addon(self, *words: str) -> None:
         arguments: records.AddonArguments = {"args": list(words)}
         self._perform("addon", arguments, with_addon_files=True)
+
+    def get_ready_to_alter(self) -> records.ClockResult:
+        return self._perform("alter_ready", {}, with_addon_files=True)
+
+    def alter(self, arguments: records.AlterArguments) -> records.AlterResult:
+        return self._perform("alter", arguments, with_addon_files=True)
 
     def manage(self, arguments: records.ManageArguments, progress: records.Marks | None = None) -> None:
         self._perform("manage", arguments, progress)

@@ -414,6 +414,8 @@ class Plan(TypedDict):
     committed: bool
     window: Window
     stops_cinder: bool
+    # Whether the add-on's ALTER needs, and can have, a pause of the APIs.
+    pauses_apis: bool
     layouts: dict[str, ChosenLayout]
     checks: list[Check]
     refusal: str
@@ -503,6 +505,16 @@ class Part(_Part, total=False):
     trial: Trial
     # The part of schema_expand that comes before Cinder is stopped.
     early: bool
+    # Of the add-on's `db` command.
+    verb: Literal["sync", "drop"]
+
+
+class ApiPause(TypedDict):
+    """One HAProxy's. `until` is by the controller's monotonic clock."""
+
+    until: float
+    obstacle: str
+    is_possible: bool
 
 
 class WavePart(TypedDict):

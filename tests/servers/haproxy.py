@@ -24,6 +24,7 @@ defaults
     mode http
     retries 0
     timeout connect 5s
+    timeout check 10s
     timeout client 1m
     timeout server 1m
     option httpchk GET /healthcheck
@@ -87,7 +88,7 @@ class Site:
         self.notes = home / "notes"
         context = self._certify() if tls else None
         self.apis = {name: Api(name, context, keeps_alive) for name in "abc"}
-        values = {"inter": "200ms", "fall": 2, "options": "ssl verify none" if tls else ""}
+        values = {"inter": "3s" if tls else "500ms", "fall": 2, "options": "ssl verify none" if tls else ""}
         values.update({f"{name}_options": "" for name in self.apis})
         values.update({name: f"127.0.0.1:{api.port}" for name, api in self.apis.items()})
         (home / "haproxy.cfg").write_text(CONFIGURATION.format(home=home, port=self.port, **{**values, **settings}))
@@ -101,12 +102,12 @@ class Site:
         context.load_cert_chain(pem)
         return context
 
-    def start(self):
+    def start(self, *wrapper):
         """Or reload."""
         libraries = ":".join(map(str, self._programs.glob("**/lib/*-linux-gnu*")))
         replaced = [word for old in self._processes[-1:] for word in ("-sf", str(old.pid))]
         argv = [self._programs / "usr/sbin/haproxy", "-q", "-db", "-f", self.home / "haproxy.cfg", *replaced]
-        self._processes.append(subprocess.Popen(argv, env={"LD_LIBRARY_PATH": libraries}))
+        self._processes.append(subprocess.Popen([*wrapper, *argv], env={"LD_LIBRARY_PATH": libraries}))
         until(lambda: f"Pid: {self._processes[-1].pid}\n" in self.ask("show info"))
 
     def stop(self):

@@ -12,8 +12,7 @@ from cinder_backup_status import Error, store
 LOG = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 60
-LULL_PATIENCE_SECONDS = 10
-LULL_PROBES = 5
+LULL_SECONDS, LULL_PATIENCE_SECONDS = 0.2, 1
 LOCK_TIMEOUTS = (store.LOCK_TIMEOUT, 1969)
 NOT_INSTANT = (1800, 1845, 1846, 4092)
 
@@ -44,10 +43,9 @@ def run(connection: sa.Connection, statements: list[str]) -> None:
 def _alter(connection: sa.Connection, statement: str) -> None:
     """While an ALTER waits for a transaction, every other query waits for the ALTER. So give up soon, and try again."""
     connection.exec_driver_sql("SET SESSION lock_wait_timeout = 1")
-    is_mariadb = store.is_mariadb(connection)
-    if is_mariadb and _is_galera(connection):
+    if is_galera(connection):
         _wait_for_a_lull(connection)
-    elif is_mariadb:
+    elif store.is_mariadb(connection):
         statement = f"SET STATEMENT max_statement_time = 0.5 FOR {statement}"
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
@@ -73,20 +71,16 @@ def _alter(connection: sa.Connection, statement: str) -> None:
 def _wait_for_a_lull(connection: sa.Connection) -> None:
     """On Galera an ALTER does not wait: it aborts the transactions that are open on the table. So pick a quiet moment.
 
-    Never hold LOCK TABLES across the ALTER: if another node then writes to the table, the cluster hangs for good.
+    A table lock is no help: it covers one node, and one that is held across the ALTER can hang the cluster for good.
     """
-    deadline, quiet = time.monotonic() + LULL_PATIENCE_SECONDS, 0
-    while quiet < LULL_PROBES and time.monotonic() < deadline:
+    began = written = time.monotonic()
+    last = None
+    while time.monotonic() < min(written + LULL_SECONDS, began + LULL_PATIENCE_SECONDS):
+        if (now := connection.exec_driver_sql("SHOW GLOBAL STATUS LIKE 'wsrep_last_committed'").one()[1]) != last:
+            last, written = now, time.monotonic()
         time.sleep(0.01)
-        try:
-            connection.exec_driver_sql("LOCK TABLES volumes WRITE NOWAIT")
-            connection.exec_driver_sql("UNLOCK TABLES")
-            quiet += 1
-        except sa.exc.DBAPIError as error:
-            if store.error_code(error) not in (*LOCK_TIMEOUTS, *store.CONFLICTS):
-                raise
-            quiet = 0
 
 
-def _is_galera(connection: sa.Connection) -> bool:
-    return any(value == "ON" for _name, value in connection.exec_driver_sql("SHOW GLOBAL VARIABLES LIKE 'wsrep_on'"))
+def is_galera(connection: sa.Connection) -> bool:
+    query = "SHOW GLOBAL STATUS WHERE variable_name = 'wsrep_connected' AND value = 'ON'"
+    return connection.dialect.name != "sqlite" and connection.exec_driver_sql(query).first() is not None

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     # Makes Ansible pack these files. A task loads only its own.
-    from . import addon, delivery, detect, dump, lease, manage, pins, survey, trial  # noqa: F401
-    from .haproxy import rotation  # noqa: F401
+    from . import addon, alter, delivery, detect, dump, lease, manage, pins, survey, trial  # noqa: F401
+    from .haproxy import pause, rotation  # noqa: F401
     from .layouts import custom  # noqa: F401
     from .restart import drain, refresh  # noqa: F401
 
@@ -37,6 +37,17 @@ TASKS = {
     "addon": Task("addon:command", "lease", {"args": WORDS}),
     "addon_fit": Task("addon:fit", "cinder", {"location": TEXT}),
     "addon_stage": Task("addon:stage", "lease", {"build": TEXT, "location": TEXT}),
+    "alter": Task(
+        "alter:run",
+        "lease",
+        {
+            "args": WORDS,
+            "until": {"type": "float", "required": True},
+            "job_seconds": NUMBER,
+            "regardless": {"type": "bool", "required": True},
+        },
+    ),
+    "alter_ready": Task("alter:get_ready", "lease", {}),
     "custom_check": Task(
         "layouts.custom:check", "lease", {"step": TEXT, "location": TEXT, "build": {}, "found": {"type": "dict"}}
     ),
@@ -46,7 +57,9 @@ TASKS = {
     "haproxy_drain": Task(
         "haproxy.rotation:drain", "nothing", {**HAPROXY, "servers": WORDS, "stand_ins": WORDS, "enough": NUMBER}
     ),
+    "haproxy_pause": Task("haproxy.pause:begin", "nothing", HAPROXY),
     "haproxy_restore": Task("haproxy.rotation:restore", "nothing", {**HAPROXY, "servers": WORDS, "failed": WORDS}),
+    "haproxy_resume": Task("haproxy.pause:end", "nothing", HAPROXY),
     "haproxy_survey": Task("haproxy.rotation:survey", "nothing", HAPROXY),
     "lock": Task("lease:change", "cinder", {"state": TEXT, "dead_run": {}}),
     "logs": Task("trial:read_logs", "cinder", {"kind": TEXT, "since": {"type": "float", "required": True}}),

@@ -15,6 +15,7 @@ from .._records import DatabaseServer
 NO_SUCH_TABLE, LOCK_WAIT_TIMEOUT, DEADLOCK = 1146, 1205, 1213
 # oslo.db and its plugins take these out of the URL before the driver sees it.
 NOT_FOR_THE_DRIVER = ("plugin", "collectd_program_name", "collectd_host", "collectd_port")
+IS_GALERA = "SHOW GLOBAL STATUS WHERE variable_name = 'wsrep_connected' AND value = 'ON'"
 Statement = tuple[str, Mapping[str, object]]
 
 
@@ -28,6 +29,7 @@ class Database:
         whole = sa.engine.make_url(url).update_query_string(parameters or "", append=True)
         self.url = whole.difference_update_query(NOT_FOR_THE_DRIVER)
         self.engine = sa.create_engine(self.url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+        sa.event.listen(self.engine, "connect", _read_every_nodes_writes)
 
     def rows(self, sql: str, **values: object) -> list[Any]:
         """A dict for each. The caller knows which columns it asked for."""
@@ -57,7 +59,15 @@ class Database:
         size = "SELECT SUM(data_length) FROM information_schema.tables WHERE table_schema = DATABASE()"
         [server] = self.rows(f"SELECT VERSION() AS version, CAST(({size}) AS SIGNED) AS size")
         revisions = [row["version_num"] for row in self.rows("SELECT version_num FROM alembic_version")]
-        return {"version": server["version"], "size": server["size"], "revisions": revisions}
+        is_galera = bool(self.rows(IS_GALERA))
+        return {"version": server["version"], "size": server["size"], "revisions": revisions, "is_galera": is_galera}
+
+
+def _read_every_nodes_writes(connection: Any, _record: object) -> None:
+    """A Galera node may be behind the one to which another host has just written a job, a mark or the lease."""
+    with connection.cursor() as cursor:
+        if cursor.execute(IS_GALERA):
+            cursor.execute("SET SESSION wsrep_sync_wait = 1")
 
 
 def code(error: sa.exc.DBAPIError) -> int | None:

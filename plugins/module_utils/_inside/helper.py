@@ -52,6 +52,9 @@ class Helper:
         """Load the message bus's libraries while the run is busy elsewhere."""
         threading.Thread(target=importlib.import_module, args=("oslo_messaging._drivers.impl_rabbit",)).start()
 
+    def load(self, module: str) -> None:
+        importlib.import_module(module)
+
     def let_go(self) -> None:
         """Nothing that a task began outlasts it."""
         self._task_ended.set()
@@ -93,6 +96,9 @@ class Helper:
 
     def jobs(self, kinds: list[Kind]) -> list[Job]:
         return jobs.running(self._database, kinds)
+
+    def count_recent_jobs(self, seconds: int) -> int:
+        return jobs.count_recent(self._database, seconds)
 
     def rows(self) -> list[ServiceRow]:
         return services.rows(self._database)

@@ -52,6 +52,12 @@ def running(database: Database, kinds: list[Kind]) -> list[Job]:
     return jobs + (_volume_work(database) if "volume" in kinds else [])
 
 
+def count_recent(database: Database, seconds: int) -> int:
+    """Of every kind, placed or not."""
+    work: list[_Work] = database.rows(BACKUP_WORK) + database.rows(VOLUME_WORK)
+    return sum(row["age"] < seconds for row in work)
+
+
 def _backup_work(database: Database) -> list[Job]:
     work: list[_Work] = database.rows(BACKUP_WORK)
     return [

@@ -204,7 +204,14 @@ def _expand_schema(plan: Plan, _results: Results) -> list[Part]:
     stale = plan["steps"]["schema_expand"]["waves"] or any(
         wave["hooks"] for wave in plan["steps"]["rolling_restart"]["waves"]
     )
-    return [{"role": "schema_expand", "file": "expand"}, *_when((stale, SURVEY))]
+    alter: Part = {"role": "rollout", "file": "paused_alter", "verb": "sync"}
+    is_paused = plan["pauses_apis"] and plan["steps"]["schema_expand"]["addon"]
+    return [{"role": "schema_expand", "file": "expand"}, *_when((is_paused, alter), (stale, SURVEY))]
+
+
+def _contract_schema(plan: Plan, _results: Results) -> list[Part]:
+    alter: Part = {"role": "rollout", "file": "paused_alter", "verb": "drop"}
+    return [{"role": "schema_contract", "file": "contract"}, *_when((plan["pauses_apis"], alter))]
 
 
 def _left_behind(plan: Plan) -> str:
@@ -270,6 +277,6 @@ PHASES = (
     Phase("unpin", waves=lambda plan: plan["steps"]["unpin"]["waves"]),
     Phase("unpin", _open_gate),
     Phase("online_migration", _only("online_migration", "migrate"), is_first=True),
-    Phase("schema_contract", _only("schema_contract", "contract"), is_first=True),
+    Phase("schema_contract", _contract_schema, is_first=True),
     Phase("verify", _only("verify", "canary"), is_first=True),
 )

@@ -39,6 +39,7 @@ def plan(cloud: Cloud, known: Circumstances) -> Plan:
             "max_waves": goal.settings["max_waves"],
         },
         "stops_cinder": goal.needs_downtime,
+        "pauses_apis": bool(cloud.balancers and cloud.database["server"]["is_galera"] and not goal.needs_downtime),
         "layouts": {host: {"layout": own["layout"], "preset": own["preset"]} for host, own in settings.items()},
         "checks": checks,
         "refusal": "\n".join(f"{check['message']} {check['remedy']}" for check in checks if check["level"] == "fail"),

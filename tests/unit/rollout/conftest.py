@@ -43,6 +43,7 @@ class World:
             "stock_services": [],
         }
         self.revisions = ["a"]
+        self.is_galera = False
         self.layout = {"target_is_named": False, "target_variable": "venv_target"}
         self.balancer = {"admin": True, "servers": [], "unlisted": []}
         for number in range(1, size + 1):
@@ -140,6 +141,7 @@ class World:
             survey["target_location"] = f"/r/{base['release']}"
         database = {"rows": self.rows, "marks": self.marks, "jobs": self.jobs, "addon": self.addon, "down_time": 60}
         database["server"] = {"version": "10.11", "size": 2**30, "revisions": self.revisions}
+        database["server"]["is_galera"] = self.is_galera
         return Cloud(by_host, self.hosts, database, {"lb": self.balancer} if self.balancer else {})
 
     def plan(self, action="upgrade", known=None, **variables):

@@ -162,6 +162,19 @@ class FakeCloud:
     def _haproxy_restore(self, _host, _site, servers, **_):
         self._steer(servers, drained=False)
 
+    def _haproxy_pause(self, _host, _site, **_):
+        return {"seconds": 8, "obstacle": ""}
+
+    def _alter_ready(self, _host, _site):
+        return {"clock": 0}
+
+    def _alter(self, host, site, args, **_):
+        """The first try meets a job."""
+        if self.calls.count((host, "alter")) == 1:
+            return {"obstacle": "1 jobs did not end"}
+        self._addon(host, site, args)
+        return {"obstacle": ""}
+
     def _steer(self, servers, drained):
         for server in self.world.balancer["servers"]:
             if server["name"] in servers:

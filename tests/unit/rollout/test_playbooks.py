@@ -239,3 +239,11 @@ def test_a_role_refuses_a_play_that_has_lost_a_host_or_skipped_a_step(cloud):
     cloud.write("own.yml", play("pin"))
     assert cloud.run("own.yml").report["error"] == "pin cannot run before stage. Run those roles first."
     assert not cloud.helpers and not cloud.world.marks
+
+
+def test_on_galera_each_try_of_the_alter_has_a_pause_of_its_own(cloud):
+    cloud.world.is_galera = True
+    run = cloud.run(f"{UPGRADE} --tags stage,pin,schema_expand")
+    tasks = [task for _host, task in cloud.calls if task in ("haproxy_pause", "alter", "haproxy_resume", "addon")]
+    assert tasks == ["haproxy_pause", "alter", "haproxy_resume"] * 2, run.output
+    assert (run.report["outcome"], cloud.world.addon["schema"]) == ("partial", "current")

@@ -5,8 +5,10 @@ from __future__ import annotations
 import csv
 import re
 import socket
+import struct
 import time
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict, cast
 
@@ -17,7 +19,7 @@ from . import notes
 RETRY_SECONDS = 0.02
 
 
-class _Row(TypedDict):
+class Row(TypedDict):
     """Of `show stat`."""
 
     pxname: str
@@ -28,6 +30,8 @@ class _Row(TypedDict):
     addr: str
     scur: str
     qcur: str
+    econ: str
+    wretr: str
 
 
 class HAProxy:
@@ -38,7 +42,7 @@ class HAProxy:
         self._paths, self._backends, self._patience = socket_paths.split(":"), backends, patience
 
     def survey(self) -> BalancerSurvey:
-        rows = self._rows()
+        rows = self.rows()
         servers = self._servers(rows)
         known = {*self._backends, *(server["backend"] for server in servers)}
         unlisted = {row["pxname"] for row in rows if "cinder" in row["pxname"].lower() and _serves(row)} - known
@@ -49,11 +53,20 @@ class HAProxy:
         }
 
     def servers(self) -> list[BalancerServer]:
-        return self._servers(self._rows())
+        return self._servers(self.rows())
 
     def process(self) -> str:
         """Changes with each reload and restart, which make HAProxy forget what was set here."""
         return "".join(re.findall(r"(?m)^(?:Pid|Start_time_sec): .*", self.ask("show info")))
+
+    def shares_our_network(self) -> bool:
+        self.process()
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(self._where())
+            [pid] = struct.unpack("i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 4))
+            return Path(f"/proc/{pid}/ns/net").samefile("/proc/self/ns/net")
+        # The process that opened the socket has become a daemon, which none does in a container.
+        return True
 
     def set_state(self, server: BalancerServer, state: str) -> None:
         if refusal := self.ask(f"set server {path(server)} state {state}").strip():
@@ -62,7 +75,7 @@ class HAProxy:
     def ask(self, command: str) -> str:
         deadline = time.monotonic() + self._patience
         while True:
-            where = next((one for one in self._paths if Path(one).exists()), self._paths[0])
+            where = self._where()
             try:
                 return _exchange(where, command)
             except OSError as error:
@@ -73,7 +86,10 @@ class HAProxy:
                     ) from error
             time.sleep(RETRY_SECONDS)
 
-    def _servers(self, rows: list[_Row]) -> list[BalancerServer]:
+    def _where(self) -> str:
+        return next((one for one in self._paths if Path(one).exists()), self._paths[0])
+
+    def _servers(self, rows: list[Row]) -> list[BalancerServer]:
         """The listed backends' servers, and any other that sends requests to the address and port of one of them."""
         names_at = defaultdict(set)
         for row in rows:
@@ -89,13 +105,13 @@ class HAProxy:
                 servers += [one for one in aliases if is_healthy(one) or one["drained_by_us"] or one["sessions"]]
         return servers
 
-    def _rows(self) -> list[_Row]:
+    def rows(self) -> list[Row]:
         table = self.ask("show stat -1 4 -1")
         if not table.startswith("# pxname,"):
             raise RolloutError(
                 f"{' or '.join(self._paths)} is not HAProxy's `stats socket`. Correct rollout_haproxy_socket."
             )
-        return cast(list[_Row], list(csv.DictReader(table.removeprefix("# ").splitlines())))
+        return cast(list[Row], list(csv.DictReader(table.removeprefix("# ").splitlines())))
 
 
 def path(server: BalancerServer) -> str:
@@ -125,14 +141,14 @@ def _exchange(where: str, command: str) -> str:
     return answer
 
 
-def _serves(row: _Row) -> bool:
+def _serves(row: Row) -> bool:
     """A `backup` server does: HAProxy turns to it as soon as no other is left."""
     # `UP 1/2` is a server that fails its checks, but also one that has had none since a reload or a drain.
     is_going_down = row["status"].startswith("UP ") and not re.search(r"OKC?$|INI$|UNK$|^$", row["check_status"])
     return row["status"].startswith(("UP", "no check")) and row["weight"] != "0" and not is_going_down
 
 
-def _server(row: _Row, name: str) -> BalancerServer:
+def _server(row: Row, name: str) -> BalancerServer:
     return {
         "backend": row["pxname"],
         "name": name,
