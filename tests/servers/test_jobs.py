@@ -69,3 +69,11 @@ def test_what_a_trial_has_left_is_no_job(helper, insert):
         insert("snapshots", id=f"s {name}", display_name=name, status="creating", volume_id=f"v {name}")
         insert("backups", id=f"b {name}", display_name=name, status="creating", host="c1")
     assert set(found(helper)) == {"v mine", "s mine", "b mine"}
+
+
+def test_an_alter_counts_recent_jobs_even_before_they_are_placed(helper, insert):
+    insert("volumes", id="new", status="creating", created_at=ago(0))
+    insert("volumes", id="stuck", status="creating", created_at=ago(7200))
+    insert("backups", id="running", status="creating", created_at=ago(0))
+    assert helper.count_recent_jobs(3600) == 2
+    assert not helper.database_server()["is_galera"]

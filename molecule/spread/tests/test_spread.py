@@ -1,4 +1,5 @@
 import json
+import time
 from pathlib import Path
 
 import jinja2
@@ -6,6 +7,7 @@ import pytest
 
 from lab import certificates, haproxy, paths
 from lab.options import Options
+from lab.shell import wait_for
 from support import Cloud, Load, ansible_playbook, observe, on_host, sql
 from support.hosts import add_sudoer
 from support.rollout import Playbook, upgrade
@@ -50,10 +52,30 @@ def test_the_way_to_go_on_without_draining_warns(inventory):
     assert "may fail" in warnings(upgrade(*inventory, "--check", expect="checked", **variables))
 
 
+def balancers_are_clear():
+    left = [on_host(balancer, "find /run -maxdepth 1 -name 'rollout-cinder-haproxy*'") for balancer in ("infra", "lb2")]
+    return not "".join(left).strip() and set(observe.balancer().values()) == {"UP"}
+
+
+def test_ctrl_c_leaves_no_api_out_of_any_balancer(inventory):
+    with Load(readers=1, volume_users=0, backup_users=0) as load:
+        run = Playbook("upgrade", *inventory)
+        run.wait_for(r"(?s)Take the APIs out of HAProxy(.*changed: .network){2}")
+        run.interrupt()
+        interrupted = time.monotonic()
+        assert sorted(observe.balancer().values()) == ["MAINT", "UP"]
+        wait_for("the balancers to be clear", balancers_are_clear)
+        seconds = time.monotonic() - interrupted
+        assert run.finish().code
+    print(f"{load.summary()}; the API was back after {seconds:.1f} s")
+    assert seconds < 15
+    assert not load.failures
+
+
 def test_the_upgrade_fails_no_request_through_any_backend(inventory):
     before = outages()
     with Load(readers=2, backup_users=2) as load:
-        result = upgrade(*inventory)
+        result = upgrade(*inventory, soak=0)
     print(f"{load.summary()}; the run took {result.report['seconds']} s")
     assert not load.failures
     for host, servers in outages().items():
@@ -61,6 +83,7 @@ def test_the_upgrade_fails_no_request_through_any_backend(inventory):
         assert all(now[0] > then[0] and now[1] == then[1] for now, then in zip(servers, before[host])), servers
     assert {row["availability_zone"] for row in sql("SELECT availability_zone FROM backups")} == {"nova", "west"}
     assert "backups in zone west" in warnings(result)
+    assert balancers_are_clear()
     assert f"{USER} : " in on_host("cinder3", "journalctl -t sudo")
     observe.assert_settled(26, addon=True)
 
@@ -84,6 +107,7 @@ def test_a_day_2_module_trusts_the_private_ca(tmp_path):
 def test_the_operators_own_tasks_drain_and_a_killed_run_is_made_good(inventory):
     variables = {
         "addon_state": "absent",
+        "soak": 0,
         "haproxy_group": "none",
         "balancer_drain_tasks": SITE / "drain.yml",
         "balancer_restore_tasks": SITE / "restore.yml",

@@ -63,3 +63,13 @@ def test_without_haproxy_only_the_hooks_end_the_warning(world):
     assert findings(world.cloud())[0].startswith("warn: There is no haproxy group")
     assert findings(world.cloud(haproxy_group="None"))[0].startswith("warn: rollout_haproxy_group is none")
     assert findings(world.cloud(**HOOKS)) == []
+
+
+@pytest.mark.parametrize(("size", "enough"), [(2, 1), (3, 2), (6, 3)])
+def test_a_wave_names_its_apis_stand_ins(make_world, size, enough):
+    world = make_world(size=size)
+    waves = [wave for wave in world.plan(release=26)["steps"]["rolling_restart"]["waves"] if wave["drain_servers"]]
+    assert len(waves) > 1
+    for wave in waves:
+        assert set(wave["stand_ins"]) == set(world.hosts) - set(wave["servers"])
+        assert wave["enough_stand_ins"] == enough <= len(wave["stand_ins"])
