@@ -4,7 +4,7 @@ export MOLECULE_GLOB := molecule/*/molecule.yml
 QUICK_SCENARIOS := default setbacks
 LONG_SCENARIOS := $(filter-out $(QUICK_SCENARIOS),$(patsubst molecule/%/molecule.yml,%,$(wildcard $(MOLECULE_GLOB))))
 
-.PHONY: demo test test-all check check-interface check-policy marks lint mypy unit server-test dump-programs dump-test-all docs release setup
+.PHONY: demo test test-all check check-interface check-policy marks lint mypy unit server-test dump-programs dump-test-all pip-test docs release setup
 # There is one lab.
 .NOTPARALLEL:
 
@@ -13,7 +13,7 @@ demo: lab-needs-root setup
 
 test: lab-needs-root check server-test package-test addon-test $(QUICK_SCENARIOS:%=scenario-%)
 
-test-all: test sanity galaxy-import addon-test-all dump-test-all $(LONG_SCENARIOS:%=scenario-%)
+test-all: test sanity galaxy-import addon-test-all dump-test-all pip-test $(LONG_SCENARIOS:%=scenario-%)
 
 check: lint mypy check-policy unit addon-check
 
@@ -47,6 +47,9 @@ mypy: setup
 
 unit: setup
 	pytest -q tests/unit
+
+pip-test: setup
+	INSTALLERS=pip pytest -q tests/unit/layouts/test_building.py -k pip
 
 # After an interrupted run molecule would skip `create`, and test whatever lab is up.
 scenario-%: lab-needs-root setup

@@ -2,32 +2,20 @@
 
 from __future__ import annotations
 
-from ..module_utils._records import Code, Result, StageArguments
+from ..module_utils._records import Code, HostSurvey, Result, StageArguments
 from ..plugin_utils._host_action import HostAction
-from ..plugin_utils._input.releases import Release, numbers, series
-from ..plugin_utils._input.settings import NO_CONSTRAINTS
-from ..plugin_utils._records import HostContext, Settings
+from ..plugin_utils._input.recipe import recipe
+from ..plugin_utils._records import HostContext
 
 
 class ActionModule(HostAction):
-    def act(self, host: HostContext, code: Code, release: bool, addon: bool) -> Result:
+    def act(self, host: HostContext, survey: HostSurvey, code: Code, release: bool, addon: bool) -> Result:
         reached = self.reach(host)
-        if release:
-            reached.stage(_arguments(host["settings"], code["location"]))
+        if release and (how := recipe(host["settings"])):
+            arguments: StageArguments = {"location": code["location"], "recipe": how, "drivers": survey["drivers"]}
+            # What was checked at this location before is no longer what is there.
+            for remark in reached.stage(arguments, {"done:stage": None}).get("remarks", ()):
+                reached.tell(remark)
         if addon and code["addon"]:
             reached.stage_addon({"build": code["addon"], "location": code["location"]})
         return reached.result
-
-
-def _arguments(settings: Settings, location: str) -> StageArguments:
-    release = Release(numbers(str(settings["release"])))
-    constraints = settings["venv_constraints"]
-    constraints = constraints.replace("{release}", str(release.major)).replace("{series}", series(release.major))
-    return {
-        "location": location,
-        "requirement": release.requirement,
-        "installer": settings["venv_installer"],
-        "constraints": None if constraints == NO_CONSTRAINTS else constraints,
-        "find_links": settings["venv_find_links"],
-        "packages": settings["venv_packages"],
-    }

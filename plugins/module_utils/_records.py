@@ -128,6 +128,7 @@ class ServiceConfig(TypedDict):
     same_host_backups: bool
     grace: int
     reads_drop_in: bool
+    drivers: list[str]
     site_options: list[SiteOption]
 
 
@@ -141,9 +142,12 @@ class SeenService(LoadedCode, ServiceConfig):
 
 
 class Obstacle(TypedDict):
-    """Counts only in a run that does what `on` names: `switch` the location, load the `addon`, or restart a kind."""
+    """Counts only in a run that does what `on` names.
 
-    on: Literal["switch", "addon"] | Kind
+    That is to `switch` the location, load the `addon`, bring services to the `target`, or restart a kind.
+    """
+
+    on: Literal["switch", "addon", "target"] | Kind
     level: Literal["fail", "warn"]
     message: str
     remedy: str
@@ -163,6 +167,8 @@ class HostSurvey(TypedDict):
     addon_builds: list[str]
     free: FreeBytes
     obstacles: list[Obstacle]
+    # The classes that its services are configured to load.
+    drivers: list[str]
 
 
 # The survey of the database
@@ -374,14 +380,24 @@ class ActivateArguments(LocationArguments):
     build: str | None
 
 
+class Recipe(TypedDict):
+    """How to build a virtual environment. `former_constraints` are those of each release that may be running."""
+
+    requirement: str
+    python: str | None
+    oldest_python: str
+    installer: Literal["pip", "uv"]
+    constraints: str | None
+    former_constraints: dict[str, str]
+    find_links: str | None
+    packages: list[str]
+
+
 class StageArguments(LocationArguments):
     """All but the location is for the venv layout."""
 
-    requirement: str | None
-    installer: Literal["pip", "uv"]
-    constraints: str | None
-    find_links: str | None
-    packages: list[str]
+    recipe: Recipe
+    drivers: list[str]
 
 
 class AddonArguments(TypedDict):
@@ -494,6 +510,7 @@ class RestartArguments(TypedDict):
 class SurveyArguments(TypedDict):
     dump_dir: str
     with_database: bool
+    recipe: Recipe | None
 
 
 class TrialArguments(TypedDict):
@@ -585,6 +602,10 @@ class RestartResult(Result, total=False):
     progress: dict[Kind, Event]
     events: dict[Kind, Event]
     has_failure: bool
+
+
+class StageResult(Result, total=False):
+    remarks: list[str]
 
 
 class SurveyResult(Result):

@@ -13,6 +13,7 @@ from ..module_utils import _controller
 from ..module_utils import _records as records
 from ..module_utils._errors import RolloutError
 from ..module_utils._host.tasks import TASKS
+from ._input.recipe import recipe
 from ._records import HostContext
 
 DROP_IN_NAME = "90-backup-status.conf"
@@ -49,7 +50,11 @@ class Host:
 
     def survey(self) -> records.SurveyResult:
         reads_database = self._context["reads_database"]
-        arguments: records.SurveyArguments = {"dump_dir": self.settings["dump_dir"], "with_database": reads_database}
+        arguments: records.SurveyArguments = {
+            "dump_dir": self.settings["dump_dir"],
+            "with_database": reads_database,
+            "recipe": recipe(self.settings),
+        }
         return self._perform("survey", arguments, with_addon_files=reads_database)
 
     def survey_haproxy(self) -> records.HAProxySurveyResult:
@@ -85,8 +90,8 @@ class Host:
     def lock(self, arguments: records.LockArguments) -> None:
         self._perform("lock", arguments)
 
-    def stage(self, arguments: records.StageArguments) -> None:
-        self._perform("stage", arguments)
+    def stage(self, arguments: records.StageArguments, progress: records.Marks) -> records.StageResult:
+        return self._perform("stage", arguments, progress)
 
     def stage_addon(self, arguments: records.AddonStageArguments) -> None:
         self._perform("addon_stage", arguments, with_addon_files=True)

@@ -71,6 +71,7 @@ class _Options(TypedDict):
     venv_root: str
     venv_link: str
     venv_target: str | None
+    venv_python: str | None
     venv_installer: Literal["pip", "uv"]
     venv_constraints: str
     venv_find_links: str | None

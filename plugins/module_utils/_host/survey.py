@@ -10,37 +10,43 @@ from .._names import KINDS
 from .._records import DatabaseSurvey, HostSurvey, Kind, SeenService, SurveyArguments, SurveyResult
 from . import addon
 from .helper.client import Helper
-from .layouts.base import Layout
+from .layouts.base import Layout, Review
 from .restart import proof
 from .system import processes, units
 
 
 def survey(layout: Layout, helper: Helper, arguments: SurveyArguments) -> SurveyResult:
     with units.remembered(list(dict.fromkeys(layout.config.units.values()))):
-        host = _host(layout, helper, arguments["dump_dir"])
+        host = _host(layout, helper, arguments)
         database = _database(layout, helper) if arguments["with_database"] else None
     if layout.config.holds_lease:
         helper.warm_up()
     return {"survey": host, "database": database}
 
 
-def _host(layout: Layout, helper: Helper, dump_dir: str) -> HostSurvey:
+def _host(layout: Layout, helper: Helper, arguments: SurveyArguments) -> HostSurvey:
     active = layout.describe(layout.active())
     if active is None:
         raise RolloutError(f"There is no Cinder at {layout.active()}. Check rollout_layout and its paths.")
     target = layout.data["target"] and layout.resolve(layout.data["target"])
+    services = {kind: _service(layout, helper, kind) for kind in layout.config.units}
+    drivers = sorted({driver for service in services.values() for driver in service["drivers"] if driver})
+    review = Review(False, [])
+    if target and (recipe := arguments["recipe"]):
+        review = layout.review({"location": target, "recipe": recipe, "drivers": drivers})
     return {
-        "services": {kind: _service(layout, helper, kind) for kind in layout.config.units},
+        "services": services,
         "active": {**active, "addon": layout.active_build(), "half": layout.is_half_activated()},
-        "target": layout.describe(target) if target else None,
+        "target": layout.describe(target) if target and not review.is_stale else None,
         "target_location": target,
         "addon_builds": addon.staged_builds(layout.config),
         "free": {
             "release": _free(layout.staging_place(target)),
             "addon": _free(layout.config.addon_root),
-            "dump": _free(dump_dir),
+            "dump": _free(arguments["dump_dir"]),
         },
-        "obstacles": layout.obstacles(),
+        "obstacles": [*layout.obstacles(), *review.obstacles],
+        "drivers": drivers,
     }
 
 

@@ -81,22 +81,11 @@ TASKS = {
             "progress": {"type": "dict", "default": {}},
         },
     ),
-    "stage": Task(
-        "delivery:stage",
-        "lease",
-        {
-            "location": TEXT,
-            "requirement": {},
-            "installer": {"default": "pip"},
-            "constraints": {},
-            "find_links": {},
-            "packages": {**WORDS, "required": False, "default": []},
-        },
-    ),
+    "stage": Task("delivery:stage", "lease", {"location": TEXT, "recipe": MAPPING, "drivers": WORDS}),
     "survey": Task(
         "survey:survey",
         "cinder",
-        {"dump_dir": TEXT, "with_database": {"type": "bool", "required": True}},
+        {"dump_dir": TEXT, "with_database": {"type": "bool", "required": True}, "recipe": {"type": "dict"}},
     ),
     "trial": Task(
         "trial:run",

@@ -12,6 +12,8 @@ from .._names import binary
 from .._records import ServiceConfig
 
 DEFAULT_DIRECTORY = Path("/etc/cinder/cinder.conf.d")
+DEFAULT_DRIVER = "cinder.volume.drivers.lvm.LVMVolumeDriver"
+DEFAULT_BACKUP_DRIVER = "cinder.backup.drivers.swift.SwiftBackupDriver"
 Section = dict[str, list[str]]
 
 
@@ -49,6 +51,7 @@ def describe(
         "same_host_backups": conf.backup_use_same_host,
         "grace": conf.graceful_shutdown_timeout,
         "reads_drop_in": _reads(conf, Path(drop_in).parent, config_args),
+        "drivers": _drivers(kind, conf),
         "site_options": [
             {"file": source, "option": option, "values": values}
             for source, options in sources.items()
@@ -77,6 +80,16 @@ def _row_hosts(kind: str, conf: cfg.ConfigOpts) -> list[str]:
     for name in backends:
         conf.register_opt(cfg.StrOpt("backend_host"), group=name)
     return [f"{conf[name].backend_host or conf.host}@{name}" for name in backends]
+
+
+def _drivers(kind: str, conf: cfg.ConfigOpts) -> list[str]:
+    if kind == "backup":
+        conf.register_opt(cfg.StrOpt("backup_driver", default=DEFAULT_BACKUP_DRIVER))
+        return [conf.backup_driver]
+    backends = [name for name in conf.enabled_backends if name and kind == "volume"]
+    for name in ("backend_defaults", *backends):
+        conf.register_opt(cfg.StrOpt("volume_driver"), group=name)
+    return [conf[name].volume_driver or conf.backend_defaults.volume_driver or DEFAULT_DRIVER for name in backends]
 
 
 def _directories(conf: cfg.ConfigOpts) -> list[str]:

@@ -76,9 +76,11 @@ def _disagrees(found: SiteOption, everything: list[SiteOption], ours: list[str])
 
 def layout(goal: Goal, _steps: Steps) -> Findings:
     restarting = {(service.host, service.kind) for service in goal.moving}
+    moving_hosts = {host for host, _kind in restarting}
     hosts_by_finding: dict[Finding, list[str]] = {}
     for host, survey in goal.cloud.hosts.items():
         applies = {"switch": survey["active"]["location"] != goal.code[host]["location"], "addon": goal.has_addon}
+        applies["target"] = goal.wants_other_code(host) and host in moving_hosts
         for found in survey["obstacles"]:
             if applies.get(found["on"], (host, found["on"]) in restarting):
                 hosts_by_finding.setdefault(Finding(found["level"], found["message"], found["remedy"]), []).append(host)

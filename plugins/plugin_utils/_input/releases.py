@@ -15,6 +15,8 @@ SUPPORTED = {
     28: ("2026.1", "Gazpacho"),
     29: ("2026.2", "Hibiscus"),
 }
+# The first release to need each Python.
+PYTHONS = {0: "3.9", 27: "3.10", 29: "3.11"}
 FILLERS = ("", "cinder", "openstack", "stable")
 
 
@@ -80,6 +82,10 @@ def series(major: int) -> str:
 def raises_versions(old: int, new: int) -> bool:
     """What to expect before the target's code is there to say. Cinder 26 raised the volume service's RPC version."""
     return old < 26 <= new or old < new > max(SUPPORTED)
+
+
+def oldest_python(major: int) -> str:
+    return PYTHONS[max(first for first in PYTHONS if first <= major)]
 
 
 def is_slurp_jump(old: int, new: int) -> bool:

@@ -164,6 +164,9 @@ argument_specs:
       rollout_venv_target:
         type: str
         description: The target release's virtual environment, built already or not. Unset, it is under rollout_venv_root.
+      rollout_venv_python:
+        type: str
+        description: The Python that the new environment is made with, as a path or a command. Unset, it is the running one's.
       rollout_venv_installer:
         type: str
         choices: [pip, uv]
@@ -180,7 +183,7 @@ argument_specs:
         type: list
         elements: str
         default: []
-        description: More packages for the new environment. Those that the site added to the running one are carried over.
+        description: More packages for the new environment, or other versions or sources for those that are carried over from the running one.
       rollout_package_version:
         type: str
         description: The target's exact package version. Unset, it is the repository's candidate for rollout_release.

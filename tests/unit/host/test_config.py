@@ -43,3 +43,10 @@ def test_the_log_file_is_the_services_and_not_the_helpers(directory, monkeypatch
     monkeypatch.setenv("OS_DEFAULT__LOG_FILE", "/dev/null")
     (directory / "site.conf").write_text(f"[DEFAULT]\n{options}\n")
     assert config.log_file("backup", []) == file
+
+
+def test_each_service_names_the_drivers_that_it_loads(directory):
+    backends = "[backend_defaults]\nvolume_driver = usual.Driver\n[b]\nvolume_driver = own.Driver\n"
+    (directory / "site.conf").write_text(f"[DEFAULT]\nenabled_backends = a,b\n{backends}")
+    found = {kind: config.describe(kind, [], {}, "/90.conf", {})["drivers"] for kind in ("api", "volume", "backup")}
+    assert found == {"api": [], "volume": ["usual.Driver", "own.Driver"], "backup": [config.DEFAULT_BACKUP_DRIVER]}

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._errors import RolloutError
 from ansible_collections.rollout.cinder.plugins.module_utils._host import dump, manage
-from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.venv import build
 from ansible_collections.rollout.cinder.plugins.module_utils._host.restart import refresh
 from ansible_collections.rollout.cinder.plugins.module_utils._text import scrub
 
@@ -63,21 +62,6 @@ def test_a_volume_being_created_does_not_fail_the_upgrade_check():
 
 def test_a_password_stays_text_in_the_option_file():
     assert dump.option_file({"password": 'a"#\\b'}) == '[client]\npassword="a\\"#\\\\b"\n'
-
-
-def test_the_packages_that_a_site_added_are_carried_over(tmp_path):
-    needs = {
-        "cinder": ["oslo.db>=1", 'purestorage; extra == "pure"'],
-        "oslo_db": [],
-        "purestorage": [],
-        "PyMySQL": [],
-        "pip": [],
-    }
-    for name, requirements in needs.items():
-        directory = tmp_path / f"lib/python3.11/site-packages/{name}-1.0.dist-info"
-        directory.mkdir(parents=True)
-        (directory / "METADATA").write_text(f"Name: {name}\n" + "".join(f"Requires-Dist: {r}\n" for r in requirements))
-    assert build.extra_packages(tmp_path) == ["purestorage", "pymysql"]
 
 
 def test_a_service_that_the_signal_silences_is_marked_for_a_restart(monkeypatch):

@@ -11,7 +11,7 @@ from ansible_collections.rollout.cinder.plugins.module_utils._errors import Roll
 from ansible_collections.rollout.cinder.plugins.module_utils._host.config import HostConfig
 from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts import addon_files
 from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.choice import layout_of
-from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.venv import build, openstack_ansible
+from ansible_collections.rollout.cinder.plugins.module_utils._host.layouts.venv import contents, openstack_ansible
 from ansible_collections.rollout.cinder.plugins.module_utils._host.system import files, units
 
 PACKAGES = "lib/python3.11/site-packages"
@@ -108,7 +108,7 @@ def test_a_switch_that_is_cut_short_shows_and_can_go_either_way(host, then):
 def test_packages_lent_by_the_system_are_lent_again_and_not_installed(host):
     files.put(host.root / "system/rbd-2.0.egg-info/PKG-INFO", "Name: rbd\n")
     (host.old / PACKAGES / "rbd-2.0.egg-info").symlink_to(host.root / "system/rbd-2.0.egg-info")
-    assert build.extra_packages(host.old) == []
+    assert contents.read(host.old) == {}
     host.activate(host.new, None)
     assert (host.new / PACKAGES / "rbd-2.0.egg-info/PKG-INFO").exists()
 

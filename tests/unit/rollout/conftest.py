@@ -82,6 +82,7 @@ class World:
             "target_location": None,
             "addon_builds": [],
             "obstacles": [],
+            "drivers": [],
             "free": dict.fromkeys(("release", "addon", "dump"), 2**40),
         }
 

@@ -148,7 +148,7 @@ class FakeCloud:
     def _detect(self, host, _site, signs):
         return {"matches": ["venv"], "hostname": host}
 
-    def _survey(self, host, site, dump_dir, with_database):
+    def _survey(self, host, site, dump_dir, with_database, recipe):
         database = self.world.cloud().database if with_database else None
         return {"survey": {**self.world.hosts[host], "target_location": site["layout"]["target"]}, "database": database}
 

@@ -127,3 +127,9 @@ def test_a_sites_own_value_is_never_overridden(world, option, values, state, ref
     world.seen("volume", "c2")["site_options"] = [{"file": "cinder.conf", "option": option, "values": values}]
     found = world.plan(release=26, addon_state=state)["refusal"]
     assert refusal in found if refusal else not found
+
+
+def test_what_is_wrong_with_the_target_counts_only_on_the_way_there(world):
+    world.hosts["c2"]["obstacles"] = [{**OBSTACLE, "on": "target"}]
+    assert "On c2: In the way." in world.plan(release=26)["refusal"]
+    assert not world.plan(release=25)["refusal"] and not world.plan("rollback", release=26)["refusal"]

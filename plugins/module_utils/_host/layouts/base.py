@@ -9,12 +9,19 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..._names import binary
 from ..._records import Install, Kind, LoadedCode, Obstacle, Result, StageArguments
 from ..config import HostConfig
 from ..system import commands, processes, units
+
+
+class Review(NamedTuple):
+    """A stale target is there, but must be staged again."""
+
+    is_stale: bool
+    obstacles: list[Obstacle]
 
 
 class Layout(ABC):
@@ -29,6 +36,10 @@ class Layout(ABC):
     @abstractmethod
     def stage(self, arguments: StageArguments) -> Result:
         """Put a release beside the running one, and change nothing that a start would see."""
+
+    def review(self, arguments: StageArguments) -> Review:
+        """What `stage` would make of these arguments."""
+        return Review(False, [])
 
     @abstractmethod
     def activate(self, location: str, build: str | None) -> bool:
@@ -124,8 +135,12 @@ class Layout(ABC):
         return f"[Service]\nKillMode=mixed\nTimeoutStopSec={seconds}\n"
 
 
-def refusal(on: Literal["switch", "addon"] | Kind, message: str, remedy: str) -> Obstacle:
+def refusal(on: Literal["switch", "addon", "target"] | Kind, message: str, remedy: str) -> Obstacle:
     return {"on": on, "level": "fail", "message": message, "remedy": remedy}
+
+
+def caution(on: Literal["switch", "addon", "target"] | Kind, message: str, remedy: str) -> Obstacle:
+    return {**refusal(on, message, remedy), "level": "warn"}
 
 
 def config_flags(command: str) -> list[str]:

@@ -22,6 +22,16 @@ def packages_directories(pid: int) -> list[Path]:
     return [Path(directory) for directory in sorted(mapped)]
 
 
+def running_from(directory: Path) -> list[int]:
+    """The processes that were started from a directory, or have loaded code from it."""
+    found = []
+    for pid in (int(entry.name) for entry in Path("/proc").glob("[0-9]*")):
+        with suppress(PermissionError):
+            if command_line(pid).startswith(f"{directory}/") or f" {directory}/" in _read(pid, "maps"):
+                found.append(pid)
+    return found
+
+
 def addon_build(pid: int) -> str | None:
     names = (name for member in _family(pid) for name in _open_files(member))
     return next((match[1] for name in names if (match := ADDON_FILE.search(name))), None)

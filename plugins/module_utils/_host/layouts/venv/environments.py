@@ -3,11 +3,24 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import NamedTuple
 
+from ...._records import Recipe
 from ...system import files
 
 # Present while an install is under way, so that a killed one is not taken for a whole one.
 UNFINISHED = ".rollout-unfinished"
+
+
+class Build(NamedTuple):
+    """A target, and what it is made from. A person's edit under a `watched` directory would not follow by itself."""
+
+    running: Path
+    target: Path
+    recipe: Recipe
+    drivers: list[str]
+    user: str | None
+    watched: tuple[str, ...]
 
 
 def packages_directory(location: Path) -> Path | None:

@@ -5,23 +5,33 @@ from __future__ import annotations
 from pathlib import Path
 
 from ...._errors import RolloutError
-from ...._records import Install, Kind, LoadedCode, Obstacle, Result, StageArguments
+from ...._records import Install, Kind, LoadedCode, Obstacle, StageArguments, StageResult
 from ...system import files, processes, units
 from .. import addon_files, installs
-from ..base import Layout, refusal
+from ..base import Layout, Review, refusal
 from . import build as builder
-from .environments import UNFINISHED, packages_directory
+from . import review
+from .environments import UNFINISHED, Build, packages_directory
 
 # Where a site names the privileged helpers, which must follow the release.
 HELPER_FILES = ("sudoers", "sudoers.d/*", "cinder/*.conf", "cinder/*.ini", "cinder/cinder.conf.d/*.conf")
 
 
 class VenvLayout(Layout):
-    def stage(self, arguments: StageArguments) -> Result:
-        if self.describe(arguments["location"]):
+    watched: tuple[str, ...] = ("lib", "etc")
+
+    def stage(self, arguments: StageArguments) -> StageResult:
+        is_there = self.describe(arguments["location"]) is not None
+        if is_there and not self.review(arguments).is_stale:
             return {"changed": False}
-        builder.build(Path(self.active()), arguments)
-        return {}
+        return builder.build(self._build(arguments), again=is_there)
+
+    def review(self, arguments: StageArguments) -> Review:
+        if self.data.get("own_tool"):
+            return super().review(arguments)
+        if self.describe(arguments["location"]):
+            return review.of_staged(self._build(arguments), is_named_by_units=self.is_half_activated())
+        return Review(False, list(review.before_building(self._build(arguments))))
 
     def activate(self, location: str, build: str | None) -> bool:
         config, packages = self.config, packages_directory(Path(location))
@@ -79,6 +89,10 @@ class VenvLayout(Layout):
             for name, text in sorted(texts.items())
             if f"{location}/" in text
         ]
+
+    def _build(self, arguments: StageArguments) -> Build:
+        running, target = Path(self.active()), Path(arguments["location"])
+        return Build(running, target, arguments["recipe"], arguments["drivers"], self.user, self.watched)
 
     def _put_stand_in(self) -> bool:
         api = self.loaded("api") if "api" in self.config.units else None

@@ -25,6 +25,9 @@ CARRY_OVER_FILE = "carry-over.sh"
 
 
 class OpenStackAnsibleLayout(VenvLayout):
+    # Activation carries the configuration over.
+    watched = ("lib",)
+
     def activate(self, location: str, build: str | None) -> bool:
         changed = files.put(Path(self.config.addon_root, CARRY_OVER_FILE), build and self._carry_over_script(build))
         return super().activate(location, build) or changed
