@@ -23,7 +23,8 @@ class Grouper:
     """Deals services into waves, and counts each wave as a success when it deals the next.
 
     A wave leaves half of the working members of every kind and duty, rounded up. Of a kind or a duty that has not been
-    tried on the new code it takes one member, and nothing else moves until every kind has been. `tried` is None where there is nothing to try.
+    tried on the new code it takes one member, and nothing else moves until every kind has been. `tried` is None
+    where there is nothing to try.
     """
 
     def __init__(self, everyone: list[Service], tried: Iterable[Service] | None, most_hosts: int, whole: set[str]):

@@ -75,7 +75,8 @@ def _stages(goal: Goal, todo: list[Service]) -> list[tuple[list[Service], bool]]
         for service in todo
         if goal.known["outcomes"].get(service.name) == "deferred" and (service.kind in tried or goal.rolling_back)
     ]
-    first = [service for service in todo if service not in later]
+    passed_over = set(later)
+    first = [service for service in todo if service not in passed_over]
     return [(first, any(service.kind not in WORKERS for service in first)), (later, False)]
 
 
