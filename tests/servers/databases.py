@@ -16,7 +16,7 @@ SYSTEM = f"{os.defpath}:/usr/sbin"
 
 
 def make_certificates(directory):
-    """The servers' are for `localhost`, so 127.0.0.1 is a wrong name. Another authority signs the impostor's."""
+    """The servers' are for `localhost`, so 127.0.0.2 is a wrong name. Another authority signs the impostor's."""
 
     def openssl(command):
         subprocess.run(["openssl", *command.split()], cwd=directory, check=True, capture_output=True)
@@ -76,7 +76,8 @@ class Server:
         else:
             install = ["mariadb-install-db", *common, "--auth-root-authentication-method=normal", "--skip-test-db"]
             serve = ["mariadbd", *common]
-        serve += [f"--socket={self.socket}", f"--port={self.port}", "--bind-address=127.0.0.1", f"--log-error={log}"]
+        serve += [f"--socket={self.socket}", f"--port={self.port}", f"--log-error={log}"]
+        serve += ["--bind-address=127.0.0.1,127.0.0.2"]
         if self.certificates:
             self._put_certificate("server")
             serve += [f"--ssl-ca={self.certificates}/every-ca.pem", f"--ssl-cert={self.home}/shown.pem"]

@@ -158,12 +158,12 @@ def test_the_dump_gets_in_where_cinder_does_and_no_more_easily(site, plain_serve
 
 def test_a_wrong_name_is_refused_as_cinder_would(site):
     options = site.helper(query="ssl_ca={tls}/ca.pem").client_options()
-    options["options"]["host"] = "127.0.0.1"
+    options["options"]["host"] = "127.0.0.2"
     assert "SSL" in site.problem(told(options))
 
 
 def test_a_program_that_cannot_overlook_the_name_says_so(site, program):
-    problem = site.problem(site.helper(query="ssl_ca={tls}/ca.pem&ssl_check_hostname=false", host="127.0.0.1"))
+    problem = site.problem(site.helper(query="ssl_ca={tls}/ca.pem&ssl_check_hostname=false", host="127.0.0.2"))
     assert "install MySQL's mysqldump" in problem if program == "mariadb" else problem == ""
 
 
