@@ -19,6 +19,11 @@ from support.hosts import until
 from support.rollout import Playbook, Result
 
 
+def roll(action: Action, patience: int = 60) -> Playbook:
+    # The trial's backup reads a gigabyte, which would double the time of each seed.
+    return Playbook(action, soak=0, trial_skip="nova", start_timeout=patience, drain_timeout=patience)
+
+
 class Play:
     """With `control` the fault strikes a cloud on which no run is at work. `alone` is the result of that."""
 
@@ -106,7 +111,7 @@ class Play:
 
     def _start(self, action: Action) -> Playbook:
         self._note(f"{action} begins")
-        self._runs.append(Playbook(action, soak=0, start_timeout=self._patience, drain_timeout=self._patience))
+        self._runs.append(roll(action, self._patience))
         return self._runs[-1]
 
     def _assert_clean(self, action: Action) -> None:

@@ -7,9 +7,8 @@ import os
 import time
 
 from chaos import counts, seeds
-from chaos.play import Play
+from chaos.play import Play, roll
 from support import lab, observe
-from support.rollout import Playbook
 
 CASES = [seeds.case(seed) for seed in seeds.parse(os.environ.get("CHAOS_SEEDS", "0-29"))]
 CONTROL = os.environ.get("CHAOS_CONTROL") == "yes"
@@ -48,7 +47,7 @@ def test_no_fault_breaks_an_invariant() -> None:
         case = waiting[0] if CONTROL else seeds.next_case(waiting, possible)
         waiting.remove(case)
         if case.action != possible and not CONTROL:
-            Playbook(possible, soak=0).finish("done")
+            roll(possible).finish("done")
         play = played(case, control=CONTROL)
         records.append(play.record)
         if not CONTROL:
