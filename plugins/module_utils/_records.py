@@ -278,7 +278,7 @@ class BalancerSurvey(TypedDict):
 
 # A restart
 
-Phase = Literal["stopping", "stopped", "answering", "done"]
+Phase = Literal["stopping", "stopped", "answering", "working", "done"]
 # `answering` while nothing yet shows that its driver has started.
 Heard = Literal["working", "answering"]
 Outcome = Literal["serving", "stopped", "failed", "busy", "deferred"]
@@ -290,20 +290,28 @@ class RefreshOrder(TypedDict):
     stale_mark: str
 
 
-class _EveryOrder(RefreshOrder):
+class StandIns(TypedDict):
+    """`hosts` has the row of each member of the duty that is not in the wave. A shared name is there several times."""
+
+    duty: str
+    hosts: list[str]
+    needed: int
+
+
+class RestartOrder(RefreshOrder):
     verb: Literal["restart", "stop"]
     grace: int
     cordon: bool
     # Whether to wait for its jobs, and whether to leave it for a later wave if it has any.
     drain: bool
     deferrable: bool
-    # The backups table stays locked until the restart has reached this phase.
-    table_lock_until: Literal["stopped", "answering"] | None
-
-
-class RestartOrder(_EveryOrder, total=False):
-    # For a scheduler: a backup service of each zone, which it must have heard from.
-    backup_hosts: list[str]
+    stand_ins: list[StandIns]
+    # For each of its names that is shared, how many other services answer with it. And how many processes of one
+    # service answer.
+    twins: dict[str, int]
+    listeners: int
+    # In a put-back: the failed process took no work, so all that names it is still in its queue.
+    never_served: bool
 
 
 class _EveryEvent(TypedDict):
@@ -324,7 +332,8 @@ class Event(_EveryEvent, total=False):
     problem: str
     log: str
     warnings: dict[str, str]
-    bus_lost: float
+    # Since when it has waited for its stand-ins, or for RabbitMQ.
+    hindered: float
 
 
 # A trial

@@ -37,7 +37,7 @@ def lasting_helper(config_args):
 @pytest.fixture
 def helper(lasting_helper):
     yield lasting_helper
-    lasting_helper.let_go()
+    lasting_helper.close()
     tables = ("workers", "backups", "snapshots", "volumes", "`groups`", "services")
     statements = ["DROP TABLE IF EXISTS rollout_cinder_marks", *(f"DELETE FROM {table}" for table in tables)]
     lasting_helper._database.transact([(statement, {}) for statement in statements])

@@ -39,6 +39,8 @@ class Service:
         self.done.append(number)
         return number
 
+    create_backup = work
+
     def create_volume(self, _context, request_spec):
         self.done.append(request_spec)
 
@@ -56,7 +58,7 @@ class Fleet:
 
     def start(self, kind, host, cluster=None):
         topic = f"cinder-{kind}"
-        self.insert("services", binary=topic, host=host, cluster_name=cluster, uuid=str(uuid.uuid4()))
+        self.insert("services", binary=topic, host=host, cluster_name=cluster, disabled=0, uuid=str(uuid.uuid4()))
         pools = [(f"{topic}.{name}", name.partition("@")[0]) for name in (host, cluster) if name and kind == "volume"]
         self.services.append(Service(self.transport, [(topic, host), *pools], VERSIONS[topic]))
         return self.services[-1]
@@ -65,6 +67,12 @@ class Fleet:
         target = oslo_messaging.Target(topic=topic, server=server, version=VERSIONS[topic.partition(".")[0]])
         return oslo_messaging.get_rpc_client(self.transport, target, timeout=20)
 
-    def send(self, numbers, *address):
+    def end(self, service):
+        service.stop()
+        for server in service.servers:
+            server.wait()
+        self.services.remove(service)
+
+    def send(self, numbers, *address, method="work"):
         for number in numbers:
-            self.client(*address).cast({}, "work", number=number)
+            self.client(*address).cast({}, method, number=number)

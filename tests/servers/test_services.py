@@ -5,6 +5,7 @@ import json
 import pytest
 import sqlalchemy as sa
 from ansible_collections.rollout.cinder.plugins.module_utils import _records
+from ansible_collections.rollout.cinder.plugins.module_utils._inside import services
 from ansible_collections.rollout.cinder.plugins.module_utils._names import CORDON_REASON, PIN_HOST
 
 PINS = [{"binary": f"cinder-{kind}", "zone": "nova", "rpc": "3.19", "objects": "1.39"} for kind in ("backup", "volume")]
@@ -42,19 +43,19 @@ def test_the_cordon_touches_one_backup_service(helper, insert):
     for binary, host in (("cinder-backup", "c1"), ("cinder-backup", "c2"), ("cinder-scheduler", "c1")):
         insert("services", binary=binary, host=host, disabled=0)
     before = states(helper)
-    helper.cordon("c1")
+    services.cordon(helper._database, "c1")
     assert states(helper) == {**before, ("cinder-backup", "c1"): (1, CORDON_REASON)}
-    helper.uncordon("c2")
+    services.uncordon(helper._database, "c2")
     assert states(helper) != before
-    helper.uncordon("c1")
+    services.uncordon(helper._database, "c1")
     assert states(helper) == before
 
 
 @pytest.mark.parametrize("reason", ["a bad disk", None])
 def test_a_service_that_the_operator_disabled_stays_disabled(helper, insert, reason):
     insert("services", binary="cinder-backup", host="c1", disabled=1, disabled_reason=reason)
-    helper.cordon("c1")
-    helper.uncordon("c1")
+    services.cordon(helper._database, "c1")
+    services.uncordon(helper._database, "c1")
     assert states(helper) == {("cinder-backup", "c1"): (1, reason)}
 
 

@@ -18,6 +18,9 @@ def change(layout: Layout, helper: Helper, arguments: LockArguments) -> Result:
             raise RolloutError(" ".join(lock_refusal(holder)))
         return {}
     try:
+        if layout.config.holds_lease:
+            # A host that was lost could not lift its own.
+            helper.uncordon_all()
         if arguments["state"] == "released":
             helper.release_lease(run["id"])
     finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import socket
 from pathlib import Path
 
@@ -68,6 +69,16 @@ def log_file(kind: str, config_args: list[str]) -> str | None:
     if conf.log_file or conf.log_dir:
         return str(Path(conf.log_dir or "/", conf.log_file or f"{binary(kind)}.log"))
     return None
+
+
+def lock_path(config_args: list[str]) -> str | None:
+    """Where the backup service keeps its lock files."""
+    conf = load("backup", config_args, use_env=False)
+    conf.register_opt(cfg.StrOpt("state_path", default="/var/lib/cinder"))
+    option = cfg.StrOpt("lock_path", default=os.environ.get("OSLO_LOCK_PATH"), deprecated_group="DEFAULT")
+    conf.register_opt(option, group="oslo_concurrency")
+    path: str | None = conf.oslo_concurrency.lock_path
+    return path
 
 
 def _row_hosts(kind: str, conf: cfg.ConfigOpts) -> list[str]:

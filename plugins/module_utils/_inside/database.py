@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from .._errors import RolloutError
 from .._records import DatabaseServer
 
-NO_SUCH_TABLE, LOCK_WAIT_TIMEOUT, DEADLOCK = 1146, 1205, 1213
+NO_SUCH_TABLE, DEADLOCK = 1146, 1213
 # oslo.db and its plugins take these out of the URL before the driver sees it.
 NOT_FOR_THE_DRIVER = ("plugin", "collectd_program_name", "collectd_host", "collectd_port")
 IS_GALERA = "SHOW GLOBAL STATUS WHERE variable_name = 'wsrep_connected' AND value = 'ON'"
@@ -49,11 +49,6 @@ class Database:
                 raise
         time.sleep(0.1)
         return self.transact(statements, attempts - 1)
-
-    def unpooled(self, timeout: float) -> sa.engine.Engine:
-        """For connections that end when they are closed, and do not wait longer for an answer."""
-        limits = {f"{what}_timeout": timeout for what in ("connect", "read", "write")}
-        return sa.create_engine(self.url, poolclass=sa.pool.NullPool, connect_args=limits)
 
     def describe(self) -> DatabaseServer:
         size = "SELECT SUM(data_length) FROM information_schema.tables WHERE table_schema = DATABASE()"

@@ -6,6 +6,7 @@ import errno
 import json
 import os
 import sys
+from contextlib import suppress
 
 from .._errors import RolloutError
 from .._text import scrub
@@ -16,9 +17,11 @@ from .helper import Helper
 def serve(kind: str, config_args: list[str]) -> None:
     replies, sys.stdout = sys.stdout, sys.stderr
     helper = Helper(kind, config_args)
-    for request in sys.stdin.buffer:
-        replies.write(answer(helper, request) + "\n")
-        replies.flush()
+    with suppress(BrokenPipeError):
+        for request in sys.stdin.buffer:
+            replies.write(answer(helper, request) + "\n")
+            replies.flush()
+    helper.close()
     addon.scratch().cleanup()
     os._exit(0)  # The message bus's threads would delay an ordinary exit by seconds.
 

@@ -17,7 +17,8 @@ from typing import Any, Callable
 
 from .._names import binary
 from .._records import Errand, Json, Kind
-from .diversion import HEARTBEAT_SECONDS, NO_SUCH_QUEUE, own_queue
+from .caller import NO_SUCH_QUEUE
+from .diversion import HEARTBEAT_SECONDS, own_queue
 from .guard import Guard
 
 POLL_SECONDS = 0.1

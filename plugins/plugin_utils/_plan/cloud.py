@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -142,11 +142,6 @@ class Cloud:
             for host, survey in self.hosts.items()
             for kind, seen in survey["services"].items()
         ]
-
-    @cached_property
-    def backup_row_users(self) -> Counter[str]:
-        """How many backup services go by each name. Sites with shared storage often give them all one."""
-        return Counter(host for service in self.of_kind("backup") for host in service.seen["row_hosts"])
 
     @cached_property
     def inventoried(self) -> set[tuple[str, str]]:

@@ -24,20 +24,16 @@ def restart_waves(goal: Goal) -> list[Wave]:
     # Cinder is down during a jump, so there is nothing to spare, and nothing to try until it is all back.
     tried, most = (None, len(cloud.hosts)) if goal.needs_downtime else (goal.tried, _most_hosts(goal))
     grouper = Grouper(cloud.services, tried, most, goal.replaced_in_place)
-    stock = {service for service in cloud.of_kind("scheduler") if service.seen["running"] and not service.seen["addon"]}
     waves: list[Wave] = []
     switched: set[str] = set()
     for services, hurried in _stages(goal, todo):
         for members, covered, is_canary in grouper.waves(services, busy):
             # The rest of the fleet waits for every canary, so one that goes alone may as well wait for its jobs.
             waits = is_canary and not goal.rolling_back and all(one.kind in WORKERS for one in members)
-            orders = restart_orders(
-                goal, members, covered, hurried=hurried and not waits, cordon_works=goal.has_addon and not stock
-            )
+            orders = restart_orders(goal, members, covered, hurried=hurried and not waits)
             wave = _wave(goal, orders, covered, [one.host for one in members if one.host not in switched])
             waves.append({**wave, "is_canary": is_canary})
             switched.update(service.host for service in members)
-            stock.difference_update(members)
     moving = {service.host for service in goal.moving}
     alone = [host for host in goal.to_activate if host not in moving]
     return ([_wave(goal, {}, set(), alone)] if alone else []) + waves
@@ -46,7 +42,7 @@ def restart_waves(goal: Goal) -> list[Wave]:
 def refresh_waves(goal: Goal, services: list[Service]) -> list[Wave]:
     """Restarts on the same code, for the version caps."""
     return [
-        _wave(goal, restart_orders(goal, members, covered, cordon_works=goal.has_addon), covered, [])
+        _wave(goal, restart_orders(goal, members, covered), covered, [])
         for members, covered, _ in Grouper(goal.cloud.services, None, _most_hosts(goal), set()).waves(services)
     ]
 

@@ -6,7 +6,13 @@ from types import SimpleNamespace
 
 import pytest
 from ansible_collections.rollout.cinder.plugins.module_utils._errors import RolloutError
-from ansible_collections.rollout.cinder.plugins.module_utils._host.restart import drain, guards, proof, service
+from ansible_collections.rollout.cinder.plugins.module_utils._host.restart import (
+    clean_up,
+    drain,
+    guards,
+    proof,
+    service,
+)
 from ansible_collections.rollout.cinder.plugins.module_utils._host.system import processes, units
 
 EPOCH, NEVER = 1000.0, float("inf")
@@ -25,8 +31,7 @@ class Service:
     # Before systemd begins the job.
     queued: float = 0
     start: float = 2
-    heard: str = "working"
-    heartbeat: float = 10
+    driver: float = 0
     crash: float = NEVER
     restarts_itself: bool = False
     in_web_server: bool = False
@@ -41,8 +46,11 @@ class Host:
         self.now, self.log, self.services = 0.0, [], {}
         self.config = SimpleNamespace(units={kind: kind for kind in ("api", "scheduler", "volume", "backup")})
         # Each is what happens from one moment until another.
-        self.work, self.database_down, self.bus_down, self.table_busy, self.lost = [], [], [], [], {}
-        self.look_takes, self.guards = 0, set()
+        self.work, self.database_down, self.bus_down, self.lost = [], [], [], {}
+        # By row of a stand-in: when it answers nothing, and what the services table says of it.
+        self.silent, self.row = {}, {}
+        self.look_takes, self.guards, self.is_cordoned = 0, {}, False
+        self.reports_from, self.is_lock_path_writable, self.namesakes = 0, True, 1
 
     def add(self, kind, *, order=(), **behaviour):
         self.services[kind] = Service(**behaviour)
@@ -53,7 +61,10 @@ class Host:
             "grace": 60,
             "stale_mark": f"stale:{kind}",
             "cordon": kind == "backup",
-            "table_lock_until": "stopped" if kind == "backup" else None,
+            "stand_ins": [] if kind == "api" else [{"duty": "its duty", "hosts": ["c2", "c3"], "needed": 2}],
+            "twins": {},
+            "listeners": 1,
+            "never_served": False,
             "drain": kind in ("volume", "backup"),
             "deferrable": False,
             **dict(order),
@@ -157,6 +168,10 @@ class Host:
     def journal(self, unit, _since):
         return f"ImportError: in {unit}"
 
+    def skip(self, lock_path, _pid, _seconds):
+        self._note(f"skip {lock_path}")
+        return SimpleNamespace(end=lambda: self._note("end_skip") or self.is_lock_path_writable)
+
     def descendants(self, _pid):
         return [WORKER] if self.now < self.services["volume"].workers_end else []
 
@@ -194,13 +209,33 @@ class Host:
 
     def rows(self):
         self._query()
-        beats = {kind: self._since_stop(kind) >= one.start + one.heartbeat for kind, one in self.services.items()}
-        own = [{"binary": f"cinder-{kind}", "host": "c1", "report_count": 7 + beat} for kind, beat in beats.items()]
-        others = [{**row, "host": "c2", "report_count": 0} for row in own]
-        return [*own, *others, {"binary": "cinder-other", "host": "c1", "report_count": 0}]
+        usual = {"disabled": 0, "silent_for": 1, "zone": "nova"}
+        return [
+            {"binary": f"cinder-{kind}", "host": host, **usual, **self.row.get(host, {})}
+            for kind in ("scheduler", "volume", "backup")
+            for host in ("c1", "c2", "c3")
+        ]
 
-    def probe(self, kind, _host=None):
-        return self.services[kind].heard if self._since_stop(kind) >= self.services[kind].start else None
+    def down_time(self):
+        return 60
+
+    def bus_problem(self):
+        return "refused" if self._during(self.bus_down) else None
+
+    def listeners(self, _kind, host, shared, within):
+        spans = [*self.silent.get(host, []), *self.bus_down]
+        # It has answered nothing since the start of the span, nor before the first question.
+        is_silent = any((begins + within if begins else 0) <= self.now < ends for begins, ends in spans)
+        return 0 if is_silent else self.namesakes if shared else 1
+
+    def probe(self, kind, _host=None, _twins=0):
+        one, since = self.services[kind], self._since_stop(kind)
+        if since < one.start or (kind != "api" and self.bus_problem()):
+            return None
+        return "working" if since >= one.start + one.driver else "answering"
+
+    def backups_reported(self):
+        return ["c2"] if self.now >= self.reports_from else []
 
     def answer(self, asked):
         self._note(f"ask {' '.join(f'{kind}@{host}' for kind, host in asked)}")
@@ -209,12 +244,19 @@ class Host:
     def log_file(self, _kind, _config_args):
         return None
 
-    def cordon(self, host):
-        self._note(f"cordon {host}")
+    def lock_path(self, _config_args):
+        return "/locks"
+
+    def cordon(self, row):
+        if not self.is_cordoned:
+            self._note(f"cordon {row['host']}")
+        self.is_cordoned = True
 
     def uncordon(self, host):
         self._query()
-        self._note(f"uncordon {host}")
+        if self.is_cordoned:
+            self._note(f"uncordon {host}")
+        self.is_cordoned = False
 
     def mark(self, marks):
         self._query()
@@ -223,28 +265,21 @@ class Host:
     def wake(self, kind, _rows):
         self._note(f"wake {kind}")
 
-    def report_down(self, rows):
-        self._note(f"report_down {' '.join(row['host'] for row in rows)}")
-
-    def lock_backups(self, seconds):
-        assert seconds == 40
-        return not self._during(self.table_busy) and not self._guard("lock")
-
-    def divert(self, kind, rows):
+    def divert(self, kind, rows, peers, stopped):
         assert [(row["binary"], row["host"]) for row in rows] == [(f"cinder-{kind}", "c1")]
-        return "refused" if self._during(self.bus_down) else self._guard(kind)
+        if kind not in self.guards and (problem := self.bus_problem()):
+            return problem
+        if self.guards.get(kind) is not stopped:
+            self._note(f"{'hold' if stopped else 'guard'} {kind}")
+        self.guards[kind], self.peers = stopped, [row["host"] for row in peers]
+        return None
 
     def lapses(self):
         return {name: "reset" for name in self.guards if self._during(self.lost.get(name, []))}
 
     def end_guard(self, name):
-        self.guards.remove(name)
+        del self.guards[name]
         self._note(f"release {name}")
-
-    def _guard(self, name):
-        assert name not in self.guards
-        self.guards.add(name)
-        self._note(f"guard {name}")
 
 
 @pytest.fixture
@@ -255,6 +290,9 @@ def host(monkeypatch):
     for name in ("show", "systemctl", "overridden", "freeze", "thaw", "journal"):
         monkeypatch.setattr(units, name, getattr(host, name))
     monkeypatch.setattr(processes, "descendants", host.descendants)
+    monkeypatch.setattr(clean_up, "Skip", host.skip)
+    monkeypatch.setattr(drain.signal, "signal", lambda *_: None)
+    monkeypatch.setattr(processes, "identities", lambda pid, with_workers: [f"{pid}@1"])
     monkeypatch.setattr(processes, "is_alive", lambda _pid: False)
     monkeypatch.setattr(proof.Probe, "_poll_api", lambda _probe: host.probe("api"))
     return host

@@ -64,3 +64,15 @@ def test_a_helper_that_cannot_start_says_why(layout, monkeypatch):
     monkeypatch.setattr(process, "running", refuse)
     with pytest.raises(RolloutError, match="no user cinder"):
         ask(layout, "x" * 2**20)
+
+
+def test_a_task_whose_helper_is_killed_fails_but_can_get_another(layout):
+    with daemon.borrowed(layout) as helper:
+        pid, _operations = helper.look()
+        os.kill(pid, 9)
+        os.waitpid(pid, 0)
+        with pytest.raises(RolloutError, match="was killed"):
+            helper.look()
+        other, operations = helper.tidy()
+    os.waitpid(other, 0)
+    assert other != pid and operations == ["tidy"]

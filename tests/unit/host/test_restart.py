@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 import pytest
+from ansible_collections.rollout.cinder.plugins.module_utils._errors import RolloutError
 from ansible_collections.rollout.cinder.plugins.module_utils._host.restart import proof
 from ansible_collections.rollout.cinder.plugins.module_utils._host.system import commands, processes, units
 
@@ -19,9 +20,9 @@ def moments(event):
     ]
 
 
-@pytest.mark.parametrize(("heard", "proven"), [("working", 7), ("answering", 17)])
-def test_a_service_is_proven_by_a_working_driver_or_else_by_its_heartbeat(host, heard, proven):
-    host.add("volume", stop=5, cleanup=1, heard=heard)
+@pytest.mark.parametrize(("driver", "proven"), [(0, 7), (10, 17)])
+def test_a_service_is_proven_by_a_working_driver(host, driver, proven):
+    host.add("volume", stop=5, cleanup=1, driver=driver)
     event = host.roll()["events"]["volume"]
     assert (event["outcome"], moments(event)) == ("serving", [0, 5, 7, proven])
     assert max(host.times("wake volume")) == pytest.approx(2.95, abs=0.1)
@@ -35,12 +36,14 @@ def test_a_service_is_proven_by_a_working_driver_or_else_by_its_heartbeat(host, 
         ({"loads": ("new", "b2")}, "it runs new with add-on b2, not", 2),
         ({"crash": 1}, "it exited while starting", 1),
         ({"crash": 1, "restarts_itself": True}, "it exited while starting", 1),
-        ({"crash": 5, "heard": "answering"}, "it exited while starting", 5),
+        ({"crash": 5, "driver": 10}, "it exited while starting", 5),
         ({"start": 99}, "it did not answer within 30 s", 30),
-        ({"heard": "answering", "heartbeat": 99}, "it sent no heartbeat within 30 s", 30),
+        ({"driver": 99}, "it reported no working driver within 30 s", 30),
     ],
 )
-def test_a_service_that_does_not_serve_the_right_code_fails_and_stays_cordoned(host, behaviour, problem, seconds):
+def test_a_service_that_does_not_serve_the_right_code_fails(
+    host, behaviour, problem, seconds
+):
     host.add("backup", **behaviour)
     result = host.roll()
     event = result["events"]["backup"]
@@ -49,6 +52,52 @@ def test_a_service_that_does_not_serve_the_right_code_fails_and_stays_cordoned(h
     assert event["ended"] - event["stopped"] == pytest.approx(seconds, abs=0.25)
     assert not [what for what in host.did() if what.startswith(("uncordon", "mark"))]
     assert not host.guards
+
+
+def test_a_service_is_not_blamed_for_a_silence_of_rabbitmq(host):
+    host.add("volume", start=40)
+    host.bus_down = [(2, 25)]
+    assert host.roll()["events"]["volume"]["outcome"] == "serving"
+
+
+def test_without_rabbitmq_a_restart_is_neither_proven_nor_failed(host):
+    host.add("volume")
+    host.bus_down = [(2, 400)]
+    with pytest.raises(RolloutError, match=r"cinder-volume was restarted but not proven.*refused"):
+        host.roll()
+
+
+@pytest.mark.parametrize(
+    ("addon", "order", "state", "job", "skips"),
+    [
+        (None, {}, "active", None, True),
+        ("b1", {}, "active", None, False),
+        ("b1", {"cordon": False}, "active", None, True),
+        (None, {"verb": "stop"}, "active", None, False),
+        (None, {}, "active", "given up", False),
+        (None, {"twins": {"c1": 1}}, "active", "given up", False),
+        (None, {"drain": False}, "failed", None, True),
+        (None, {"drain": False}, "failed", "left", False),
+        (None, {"drain": False, "never_served": True}, "failed", "left", True),
+        (None, {"drain": False, "twins": {"c1": 1}}, "failed", "left", True),
+    ],
+)
+def test_the_clean_up_is_skipped_where_it_could_only_do_harm(host, addon, order, state, job, skips):
+    host.add("backup", order=order, state=state, loads=("new", addon))
+    if job:
+        host.job("backup", 0, name=job)
+    result = host.roll(expect={"location": "new", "addon": addon}, give_up=["given up"])
+    steps = [what for what in host.did() if what.split()[0] in ("skip", "restart", "stop", "end_skip")]
+    assert steps == (
+        ["skip /locks", "restart backup", "end_skip"] if skips else [f"{order.get('verb', 'restart')} backup"]
+    )
+    assert result["notice"] == ""
+
+
+def test_a_clean_up_that_could_not_be_skipped_is_reported(host):
+    host.add("backup", order={"cordon": False})
+    host.is_lock_path_writable = False
+    assert "could not write in its lock_path, /locks" in host.roll()["notice"]
 
 
 def test_a_stop_is_not_followed_by_a_start(host):
@@ -122,14 +171,41 @@ def test_what_systemd_is_given_freezes_a_real_process_until_its_worker_ends(monk
             parent.kill()
 
 
+def test_what_systemd_is_given_removes_a_dead_tasks_override_once_the_stop_is_over(monkeypatch, tmp_path):
+    given, state = [], tmp_path / "state"
+    ours, later = (tmp_path / f"{name}.service.d" / units.OVERRIDE for name in ("a b", "later"))
+    for file, holder in ((ours, "# Held by process 1"), (later, "# Held by process 12")):
+        file.parent.mkdir()
+        file.write_text(f"{holder}\n[Service]\n")
+    state.write_text("active\ndeactivating\n")
+    (tmp_path / "systemctl").write_text(f'#!/bin/sh\necho "$1" >> {tmp_path}/calls; cat {state}')
+    (tmp_path / "systemctl").chmod(0o755)
+    calls = tmp_path / "calls"
+    monkeypatch.setattr(commands, "attempt", lambda *argv: given.extend(argv))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as task:
+        monkeypatch.setattr(units.os, "getpid", lambda: task.pid)
+        units._remove_when_orphaned([ours, later], "# Held by process 1")
+        with subprocess.Popen(["timeout", "60", *given[given.index("/bin/sh") :]], stdout=subprocess.DEVNULL) as unit:
+            time.sleep(0.3)
+            assert not calls.exists()
+            task.stdin.close()
+            until(calls.exists)
+            time.sleep(0.3)
+            assert ours.exists()
+            state.write_text("active\nactive\n")
+            assert unit.wait(20) == 0
+    assert (ours.exists(), later.exists(), calls.read_text().split()[-1]) == (False, True, "daemon-reload")
+
+
 @pytest.mark.parametrize(
     ("answers", "heard"),
     [((None, "working"), None), (("working", "answering"), "answering"), (("working", "working"), "working")],
 )
 def test_every_backend_of_a_service_must_be_heard_from_once(answers, heard):
     once = dict(zip("ab", answers))
-    helper = SimpleNamespace(probe=lambda _kind, host: once.pop(host, None))
-    probe = proof.Probe(helper, None, {"kind": "volume", "row_hosts": ["a", "b"]})
+    helper = SimpleNamespace(probe=lambda _kind, host, twins: once.pop(host) if once[host] == "working" else once[host])
+    probe = proof.Probe(helper, None, {"kind": "volume", "row_hosts": ["a", "b"], "twins": {}, "listeners": 1})
     assert [probe.poll(), probe.poll()] == [heard, heard]
 
 
@@ -151,7 +227,7 @@ def test_an_api_is_asked_until_it_lists_its_versions():
     statuses = [503, 500, 404, 300]
     with serving(statuses) as port:
         config = SimpleNamespace(api_url=f"http://127.0.0.1:{port}/", api_ca=None)
-        probe = proof.Probe(None, config, {"kind": "api", "row_hosts": []})
+        probe = proof.Probe(None, config, {"kind": "api", "row_hosts": [], "twins": {}})
         until(lambda: probe.poll() == "working")
         assert statuses == []
         statuses.append(200)
@@ -162,7 +238,7 @@ def test_an_api_is_asked_until_it_lists_its_versions():
 def test_a_slow_api_keeps_no_other_service_waiting(monkeypatch):
     may_answer = threading.Event()
     monkeypatch.setattr(proof, "api_answers", lambda _config: may_answer.wait(5) or True)
-    probe = proof.Probe(None, None, {"kind": "api", "row_hosts": []})
+    probe = proof.Probe(None, None, {"kind": "api", "row_hosts": [], "twins": {}})
     assert [probe.poll(), probe.poll()] == [None, None]
     may_answer.set()
     until(lambda: probe.poll() == "working")

@@ -17,17 +17,6 @@ def orders(world, kind, **variables):
     ]
 
 
-def test_backups_are_held_to_the_end_of_a_restart_that_a_stock_scheduler_may_see(world):
-    assert [order["table_lock_until"] for order in orders(world, "backup")] == ["answering"] * 3
-
-
-def test_the_only_backup_service_of_a_zone_is_held_not_cordoned(world):
-    world.switch(25, "older")
-    world.row("backup", "c3")["zone"] = "edge"
-    found = {order["row_hosts"][0]: (order["cordon"], order["table_lock_until"]) for order in orders(world, "backup")}
-    assert found == {"c1": (True, "stopped"), "c2": (True, "stopped"), "c3": (False, "answering")}
-
-
 def test_backups_tied_to_their_host_are_never_cordoned(world):
     for host in world.hosts:
         world.seen("backup", host)["same_host_backups"] = True
@@ -39,13 +28,6 @@ def test_services_that_share_a_name_are_never_cordoned(world):
     for host in world.hosts:
         world.seen("backup", host)["row_hosts"] = ["c1"]
     assert not any(order["cordon"] for order in orders(world, "backup"))
-
-
-@pytest.mark.parametrize("kind", ["scheduler", "backup"])
-def test_stock_code_starts_under_a_hold(world, kind):
-    assert {order["table_lock_until"] for order in orders(world, kind, release=26, addon_state="absent")} == {
-        "answering"
-    }
 
 
 def test_the_only_api_is_not_drained(make_world):
@@ -65,11 +47,6 @@ def test_only_a_worker_that_shares_its_wave_with_other_kinds_is_deferred(world):
     world.switch(25, "build")
     world.seen("backup", "c2")["addon"] = None
     assert [order["deferrable"] for order in orders(world, "backup")] == [False]
-
-
-def test_a_stock_scheduler_waits_for_a_backup_service_outside_its_wave(world):
-    found = orders(world, "scheduler", release=26, addon_state="absent")
-    assert [order["backup_hosts"] for order in found] == [["c3"], ["c3"], ["c2"]]
 
 
 @pytest.mark.parametrize("seed", range(100))

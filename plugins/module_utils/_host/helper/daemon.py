@@ -11,7 +11,7 @@ import json
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from io import BufferedRWPair
 from pathlib import Path
 
@@ -25,6 +25,8 @@ SOCKETS = Path("/run/rollout-cinder")
 # How long it outlives a run that was killed.
 IDLE_SECONDS = 60
 DISMISSAL = b"\n"
+# How an answer begins when the daemon has no helper.
+GONE = b'{"gone"'
 
 
 @contextmanager
@@ -37,9 +39,17 @@ def borrowed(layout: Layout) -> Iterator[Helper]:
             return stack.enter_context(stack.enter_context(_reach(path) or _spawn(layout, path)).makefile("rwb"))
 
         def exchange(request: bytes) -> bytes:
-            stream().write(request)
-            stream().flush()
-            if not (reply := stream().readline()):
+            reply = b""
+            with suppress(ConnectionError):
+                stream().write(request)
+                stream().flush()
+                reply = stream().readline()
+            if not reply or reply.startswith(GONE):
+                # The task fails, but may need another helper to leave things safe.
+                stream.cache_clear()
+                with suppress(ConnectionError):
+                    stack.close()
+            if not reply:
                 raise RolloutError("The rollout's helper on this host was killed. Run again.")
             return reply
 
@@ -82,30 +92,30 @@ def _spawn(layout: Layout, path: Path) -> socket.socket:
             path.unlink(missing_ok=True)
             listener.bind(str(path))
         listener.listen()
-
-        def serve() -> None:
-            try:
-                _lend(layout, listener, theirs)
-            except socket.timeout:
-                path.unlink()
-
+        serve = partial(_lend, layout, path, listener, theirs)
         processes.run_detached(serve, keep=(listener.fileno(), theirs.fileno()))
     return ours
 
 
-def _lend(layout: Layout, listener: socket.socket, connection: socket.socket) -> None:
+def _lend(layout: Layout, path: Path, listener: socket.socket, connection: socket.socket) -> None:
     listener.settimeout(IDLE_SECONDS)
     try:
         with process.running(layout) as exchange:
             while _relay(exchange, connection):
                 connection.close()
                 connect(exchange).let_go()
-                connection = listener.accept()[0]
+                try:
+                    connection = listener.accept()[0]
+                except socket.timeout:
+                    path.unlink(missing_ok=True)
+                    break
                 with suppress(ConnectionError):
                     connection.sendall(b"+")
+            listener.close()
+            connect(exchange).close()
     except RolloutError as error:
         listener.close()
-        refusal = json.dumps({"error": str(error)}).encode() + b"\n"
+        refusal = json.dumps({"gone": True, "error": str(error)}).encode() + b"\n"
         connection.sendall(refusal)
         _relay(lambda _request: refusal, connection)
 

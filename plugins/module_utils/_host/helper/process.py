@@ -50,6 +50,8 @@ def running(layout: Layout, location: str | None = None) -> Iterator[Exchange]:
             _send(requests, request)
             if reply := replies.readline():
                 return reply
+            if commands.was_killed(process, EXIT_SECONDS):
+                raise RolloutError("The rollout's helper on this host was killed. Run again.")
             log.seek(0)
             lines = last_lines(log.read().decode(errors="replace"))
             raise RolloutError(f"Cinder's Python could not run the rollout's helper. Check that environment:\n{lines}")

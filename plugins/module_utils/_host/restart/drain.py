@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
+import signal
 import time
 from contextlib import ExitStack, suppress
 
 from ..._errors import RolloutError
 from ..._jobs import describe_jobs, jobs_of
-from ..._records import Event, Job, Kind, Outcome, RestartArguments, RestartOrder, RestartResult
+from ..._records import Event, Job, Kind, Outcome, RestartArguments, RestartOrder, RestartResult, ServiceRow
 from ..helper.client import Helper
 from ..layouts.base import Layout
 from ..system import units
 from .guards import Guards
 from .service import Restart
+from .stand_ins import Lookout
 
-# How long one call waits before it returns to say what it is waiting for.
-SLICE_SECONDS = 10
+# How long one call waits before it returns to say what it is waiting for. Only a live controller calls again.
+SLICE_SECONDS = 5
+# A stop that was due within the slice may still begin this long after it, if a server was slow.
+OVERTIME_SECONDS = 20
 POLL_SECONDS = 0.1
-# A service that shares its wave with an API gets this long to be idle, and otherwise a later wave of its own.
-GLANCE_SECONDS = 4
+# Idle services wait this long for each other, since every change of their units costs a reload of systemd.
+GATHER_SECONDS = 1
+# A service that shares its wave with an API gets this long to be idle, or to find its stand-ins, and otherwise a later
+# wave of its own.
+GLANCE_SECONDS, STAND_IN_GLANCE_SECONDS = 4, 15
 # Enough for calls in flight, without waiting on a job that the operator has given up.
 GIVEN_UP_SECONDS = 10
 
 
 def roll(layout: Layout, helper: Helper, arguments: RestartArguments) -> RestartResult:
+    # A restart that has begun needs its guards, even if the controller hangs up.
+    signal.signal(signal.SIGHUP, lambda *_: None)
     drain = _Drain(layout, helper, arguments)
     return drain.wait_idle() if arguments["only_wait"] else drain.run()
 
@@ -38,24 +47,32 @@ class _Drain:
         }
         self._guards = Guards(helper)
         self._restarts: list[Restart] = []
-        self._jobs: dict[Kind, list[Job]] = {}
-        self._next_look = time.time()
+        self._down = {one["kind"] for one in self._waiting if one["kind"] != "api" and not layout.pid(one["kind"])}
+        self._down_time = helper.down_time()
+        # From the last look.
+        self._jobs: list[Job] = []
+        self._rows: list[ServiceRow] = []
+        self._hindrances: dict[Kind, str] = {}
+        self._next_look = self._began = time.time()
 
     def run(self) -> RestartResult:
-        pause_at = self._begin()
+        pause_at = self._began + SLICE_SECONDS
         with ExitStack() as overrides:
             try:
-                while self._waiting or self._restarts:
-                    if self._waiting and time.time() >= self._next_look:
-                        self._start(self._secure(self._idle(self._waiting)), overrides)
+                while self._restarts or (self._waiting and time.time() <= pause_at):
+                    if time.time() > pause_at:
+                        # The controller may be gone. Those that still wait get their turn in its next call.
+                        self._uncordon(self._waiting)
+                    elif self._waiting and time.time() >= self._next_look:
+                        self._start(self._secure(self._gathered(self._ready(self._waiting))), overrides)
                         self._leave_the_busy()
                     self._advance()
-                    if self._waiting and not self._restarts and time.time() > pause_at:
-                        return {"progress": self._events, "pending": self._reasons(self._waiting)}
                     time.sleep(POLL_SECONDS)
             except RolloutError:
-                self._see_the_stops_through()
+                self._see_the_restarts_through()
                 raise
+        if self._waiting:
+            return {"progress": self._events, "pending": self._reasons(self._waiting)}
         outcomes = {event["outcome"] for event in self._events.values()}
         return {
             "events": self._events,
@@ -65,67 +82,94 @@ class _Drain:
         }
 
     def wait_idle(self) -> RestartResult:
-        """Wait until all the services are idle at once. They stay cordoned for the restart that follows."""
-        pause_at = self._begin()
-        while busy := self._busy(self._orders):
-            if time.time() > min(event["began"] for event in self._events.values()) + self._arguments["wait_seconds"]:
+        """Wait until all the services are ready at once. They stay cordoned for the restart that follows."""
+        while (ready := self._ready(self._orders)) != self._orders:
+            busy = [order for order in self._orders if self._jobs_of(order)]
+            if busy and self._waited(busy[0]) > self._arguments["wait_seconds"]:
                 for order in self._orders:
                     self._leave(order, "busy")
                 return {"events": {order["kind"]: self._events[order["kind"]] for order in busy}}
-            if time.time() > pause_at:
-                return {"progress": self._events, "pending": self._reasons(busy)}
+            if time.time() > self._began + SLICE_SECONDS:
+                return {"progress": self._events, "pending": self._reasons([o for o in self._orders if o not in ready])}
             time.sleep(max(POLL_SECONDS, self._next_look - time.time()))
         return {"changed": False}
-
-    def _begin(self) -> float:
-        """Cordon, and say when this call's slice ends."""
-        for order in self._waiting:
-            if order["cordon"]:
-                self._helper.cordon(order["row_hosts"][0])
-        return time.time() + SLICE_SECONDS
 
     @property
     def _waiting(self) -> list[RestartOrder]:
         events = [(order, self._events[order["kind"]]) for order in self._orders]
         return [order for order, event in events if not event["outcome"] and "signalled" not in event]
 
-    def _busy(self, orders: list[RestartOrder]) -> list[RestartOrder]:
+    def _look(self, orders: list[RestartOrder]) -> None:
         asked = time.time()
-        draining = [order for order in orders if order["drain"]]
-        running = self._helper.jobs([order["kind"] for order in draining])
-        for order in draining:
-            self._jobs[order["kind"]] = jobs_of(order["kind"], order["row_hosts"], running, self._give_up)
+        self._jobs = self._helper.jobs([one["kind"] for one in orders if one["drain"] or one["kind"] == "backup"])
+        self._rows = self._helper.rows()
         # The look may scan a large table, so it gets at most a fifth of the time.
         self._next_look = time.time() + 4 * (time.time() - asked)
-        return [order for order in draining if self._jobs[order["kind"]]]
 
-    def _idle(self, orders: list[RestartOrder]) -> list[RestartOrder]:
-        busy = self._busy(orders) if orders else []
-        return [order for order in orders if order not in busy]
+    def _jobs_of(self, order: RestartOrder) -> list[Job]:
+        """Those to wait for. A service that is down has none, but its start could harm those of its twins."""
+        waits = order["drain"] and (order["kind"] not in self._down or any(order["twins"].values()))
+        return jobs_of(order["kind"], order["row_hosts"], self._jobs, self._give_up) if waits else []
 
-    def _secure(self, idle: list[RestartOrder]) -> list[RestartOrder]:
+    def _ready(self, orders: list[RestartOrder]) -> list[RestartOrder]:
+        """Those that are idle, and whose stand-ins are there. Only with its stand-ins is a service cordoned."""
+        self._look(orders)
+        ready = []
+        for order in orders:
+            jobs = self._jobs_of(order)
+            if shortage := self._shortage(order, draining=bool(jobs)):
+                self._guards.uncordon(order)
+                self._hinder(order, shortage)
+            elif self._guards.cordon(order, self._rows) and not jobs:
+                ready.append(order)
+            elif jobs:
+                self._unhinder(order)
+        return ready
+
+    def _shortage(self, order: RestartOrder, *, draining: bool) -> str | None:
+        if order["kind"] in self._down:
+            return None
+        return Lookout(self._helper, order, self._down_time).shortage(self._rows, self._jobs, draining=draining)
+
+    def _hinder(self, order: RestartOrder, shortage: str | None = None, bus_problem: str | None = None) -> None:
+        kind = order["kind"]
+        bus_problem = bus_problem or self._helper.bus_problem()
+        self._hindrances[kind] = shortage if shortage and not bus_problem else "RabbitMQ"
+        if time.time() <= self._events[kind].setdefault("hindered", time.time()) + self._start_timeout:
+            return
+        if bus_problem:
+            raise RolloutError(
+                f"RabbitMQ cannot be used, so cinder-{kind} was not stopped. "
+                f"Once it is healthy, run again. {bus_problem}"
+            )
+        raise RolloutError(
+            f"cinder-{kind} was not stopped: for {self._start_timeout} s it waited for {shortage}. "
+            "A stand-in must be enabled, send heartbeats and answer calls. Bring it back, then run again."
+        )
+
+    def _unhinder(self, order: RestartOrder) -> None:
+        self._events[order["kind"]].pop("hindered", None)
+
+    def _gathered(self, ready: list[RestartOrder]) -> list[RestartOrder]:
+        idle = [order for order in self._waiting if not self._jobs_of(order)]
+        return ready if ready == idle or time.time() > self._began + GATHER_SECONDS else []
+
+    def _secure(self, ready: list[RestartOrder]) -> list[RestartOrder]:
         """Stop new work from arriving, and keep the services that are still idle once none can."""
-        if any(order["table_lock_until"] for order in idle) and not self._guards.lock_table():
-            idle = [order for order in idle if not order["table_lock_until"]]
-        diverted = [order for order in idle if self._divert(order)]
-        secured = self._idle(diverted)
-        for order in diverted:
-            if order not in secured:
-                self._guards.end_diversion(order["kind"])
-        return secured
+        diverted = [order for order in ready if self._divert(order)]
+        if diverted:
+            self._look(self._waiting)
+        for order in filter(self._jobs_of, diverted):
+            self._guards.end_diversion(order["kind"])
+        return [order for order in diverted if not self._jobs_of(order)]
 
     def _divert(self, order: RestartOrder) -> bool:
-        kind = order["kind"]
-        if kind == "api" or not self._layout.pid(kind):
-            return True
-        event = self._events[kind]
-        if not (problem := self._guards.divert(order)):
-            event.pop("bus_lost", None)
-        elif time.time() > event.setdefault("bus_lost", time.time()) + self._start_timeout:
-            raise RolloutError(
-                f"RabbitMQ cannot be used, so cinder-{kind} was not stopped. Once it is healthy, run again. {problem}"
-            )
-        return not problem
+        problem = None if order["kind"] == "api" else self._guards.divert(order, self._rows)
+        if problem and order["kind"] not in self._down:
+            self._hinder(order, bus_problem=problem)
+            return False
+        self._unhinder(order)
+        return True
 
     def _start(self, orders: list[RestartOrder], overrides: ExitStack) -> None:
         if not orders:
@@ -133,70 +177,79 @@ class _Drain:
         names = self._layout.config.units
         gentle = {names[one["kind"]]: self._layout.gentle_stop(one["kind"], self._stop_seconds(one)) for one in orders}
         overrides.enter_context(units.overridden(gentle))
-        ready = [Restart(self._layout, self._helper, one, self._events[one["kind"]], self._arguments) for one in orders]
-        guarded = self._guards.unbroken(ready)
+        ready = [
+            Restart(self._layout, self._helper, one, self._events[one["kind"]], self._arguments, self._rows)
+            for one in orders
+        ]
+        guarded = self._guards.unbroken(ready) if time.time() < self._began + SLICE_SECONDS + OVERTIME_SECONDS else []
         for restart in ready:
             if restart in guarded:
-                restart.begin()
+                restart.begin(self._unfinished(restart.order))
                 self._restarts.append(restart)
             else:
                 # Work may have slipped in since the last look, so it starts over.
                 self._guards.end_diversion(restart.kind)
 
+    def _unfinished(self, order: RestartOrder) -> list[Job]:
+        """What names a service that is about to stop: the jobs that were given up, or that nothing waited for."""
+        return jobs_of(order["kind"], order["row_hosts"], self._jobs, [])
+
     def _stop_seconds(self, order: RestartOrder) -> int:
-        kind = order["kind"]
-        jobs = jobs_of(kind, order["row_hosts"], self._helper.jobs([kind]), []) if self._give_up else []
+        jobs = self._unfinished(order)
         if jobs and all(job["id"] in self._give_up for job in jobs):
             return GIVEN_UP_SECONDS
         # Only a volume service can have work that its last idle check did not see.
-        return self._start_timeout + (self._drain_timeout if kind == "volume" else 0)
+        return self._start_timeout + (self._drain_timeout if order["kind"] == "volume" else 0)
 
     def _advance(self) -> None:
         self._guards.watch(self._restarts)
         for restart in self._restarts:
             restart.advance()
-            if not restart.is_stopping:
-                self._guards.end_diversion(restart.kind)
+            self._guards.follow(restart)
             if restart.event["outcome"] == "serving":
-                self._uncordon(restart.order)
+                self._guards.uncordon(restart.order)
                 self._helper.mark({restart.order["stale_mark"]: None})
         self._restarts = [restart for restart in self._restarts if not restart.event["outcome"]]
-        if not any(restart.needs_lock for restart in self._restarts):
-            self._guards.unlock_table()
 
-    def _see_the_stops_through(self) -> None:
-        """The run is failing, yet a service that is stopping still needs its diversion and its unit's override."""
+    def _see_the_restarts_through(self) -> None:
+        """The run is failing, yet a restart that has begun still needs its diversion and its unit's override."""
         deadline = time.time() + self._start_timeout + self._drain_timeout
-        while time.time() < deadline:
-            stopping = {restart.kind: restart for restart in self._restarts if restart.is_stopping}
-            with suppress(RolloutError):
-                self._guards.unlock_table()
-                for kind in self._events.keys() - stopping.keys():
-                    self._guards.end_diversion(kind)
-            if not stopping:
-                return
-            for restart in stopping.values():
+        with suppress(RolloutError):
+            for order in self._waiting:
+                self._guards.end_diversion(order["kind"])
+            self._uncordon(self._waiting)
+        while time.time() < deadline and (guarded := [one for one in self._restarts if one.needs_diversion]):
+            for restart in guarded:
                 with suppress(RolloutError):
                     restart.advance()
+                with suppress(RolloutError):
+                    self._guards.follow(restart)
             time.sleep(POLL_SECONDS)
+        with suppress(RolloutError):
+            self._uncordon(self._orders)
 
     def _leave_the_busy(self) -> None:
         for order in self._waiting:
-            waited = time.time() - self._events[order["kind"]]["began"]
-            if waited > (GLANCE_SECONDS if order["deferrable"] else self._arguments["wait_seconds"]):
-                self._leave(order, "deferred" if order["deferrable"] else "busy")
+            is_busy, waited = bool(self._jobs_of(order)), self._waited(order)
+            if order["deferrable"] and waited > (GLANCE_SECONDS if is_busy else STAND_IN_GLANCE_SECONDS):
+                self._leave(order, "deferred")
+            elif is_busy and not order["deferrable"] and waited > self._arguments["wait_seconds"]:
+                self._leave(order, "busy")
+
+    def _waited(self, order: RestartOrder) -> float:
+        return time.time() - self._events[order["kind"]]["began"]
 
     def _leave(self, order: RestartOrder, outcome: Outcome) -> None:
-        kind = order["kind"]
-        self._events[kind].update({"outcome": outcome, "ended": time.time(), "jobs": self._jobs.get(kind, [])})
-        self._uncordon(order)
+        self._events[order["kind"]].update({"outcome": outcome, "ended": time.time(), "jobs": self._jobs_of(order)})
+        self._guards.uncordon(order)
 
-    def _uncordon(self, order: RestartOrder) -> None:
-        if order["kind"] == "backup":
-            self._helper.uncordon(order["row_hosts"][0])
+    def _uncordon(self, orders: list[RestartOrder]) -> None:
+        for order in orders:
+            self._guards.uncordon(order)
 
     def _reasons(self, orders: list[RestartOrder]) -> str:
-        waiting = [(order["kind"], self._jobs.get(order["kind"], [])) for order in orders]
-        return "; ".join(
-            f"cinder-{kind} waits for {describe_jobs(jobs) or 'a gap in the requests'}" for kind, jobs in waiting
-        )
+        def reason(order: RestartOrder) -> str:
+            hindrance = self._hindrances.get(order["kind"]) if "hindered" in self._events[order["kind"]] else None
+            return hindrance or describe_jobs(self._jobs_of(order)) or "its turn"
+
+        return "; ".join(f"cinder-{order['kind']} waits for {reason(order)}" for order in orders)

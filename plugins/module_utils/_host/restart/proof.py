@@ -11,7 +11,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 from ..._names import binary
-from ..._records import Heard, RefreshOrder, ServiceRow
+from ..._records import Heard, RefreshOrder, RestartOrder, ServiceRow
 from ..config import HostConfig
 from ..helper.client import Helper
 
@@ -21,19 +21,25 @@ REQUESTS = ThreadPoolExecutor(1)
 class Probe:
     """Keeps asking one starting service, without ever making the caller wait for it."""
 
-    def __init__(self, helper: Helper, config: HostConfig, order: RefreshOrder) -> None:
-        self._helper, self._config, self._kind = helper, config, order["kind"]
-        self._heard: dict[str, Heard | None] = dict.fromkeys(order["row_hosts"])
+    def __init__(self, helper: Helper, config: HostConfig, order: RestartOrder) -> None:
+        self._helper, self._config, self._order = helper, config, order
+        self._working: set[str] = set()
         self._request: Future[bool] | None = None
 
     def poll(self) -> Heard | None:
-        if self._kind == "api":
+        """The first time must be as soon as the old process is gone."""
+        kind, twins = self._order["kind"], self._order["twins"]
+        if kind == "api":
             return self._poll_api()
-        for host, heard in self._heard.items():
-            self._heard[host] = heard or self._helper.probe(self._kind, host)
-        if None in self._heard.values():
+        heard = {
+            host: self._helper.probe(kind, host, twins.get(host, 0) * self._order["listeners"])
+            for host in self._order["row_hosts"]
+            if host not in self._working
+        }
+        self._working.update(host for host in heard if heard[host] == "working")
+        if None in heard.values():
             return None
-        return "answering" if "answering" in self._heard.values() else "working"
+        return "answering" if "answering" in heard.values() else "working"
 
     def _poll_api(self) -> Heard | None:
         if self._request is None or (self._request.done() and not self._request.result()):
@@ -59,14 +65,8 @@ def api_answers(config: HostConfig) -> bool:
     return True
 
 
-def rows(helper: Helper, order: RefreshOrder) -> list[ServiceRow]:
-    everyone = helper.rows() if order["row_hosts"] else []
+def own_rows(order: RefreshOrder, everyone: list[ServiceRow]) -> list[ServiceRow]:
     return [row for row in everyone if row["binary"] == binary(order["kind"]) and row["host"] in order["row_hosts"]]
-
-
-def heartbeats(helper: Helper, order: RefreshOrder) -> dict[str, int]:
-    """A service whose driver failed to start still answers calls, but sends no heartbeat."""
-    return {row["host"]: row["report_count"] for row in rows(helper, order)}
 
 
 @cache

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pwd
+import signal
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
@@ -79,6 +80,12 @@ def run(
         trouble = trouble or f"{argv[0]} failed. Fix this, then run again."
         raise RolloutError("\n".join(filter(None, (trouble, last_lines(done.output, 10), last_lines(done.errors, 10)))))
     return done.output
+
+
+def was_killed(process: subprocess.Popen[bytes], patience: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        return process.wait(patience) in (-signal.SIGKILL, -signal.SIGTERM)
+    return False
 
 
 def end(process: subprocess.Popen[bytes], patience: float) -> None:

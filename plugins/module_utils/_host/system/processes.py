@@ -72,6 +72,12 @@ def identities(pid: int, *, with_workers: bool) -> list[str]:
     return [f"{one}@{fields[19]}" for one in family if (fields := _stat(one))]
 
 
+def groups(pid: int) -> set[int]:
+    """The process groups of a process and its workers, as they see them."""
+    statuses = (_read(member, "status") for member in _family(pid))
+    return {int(found[1]) for status in statuses if (found := re.search(r"(?m)^NSpgid:.*\b(\d+)$", status))}
+
+
 def is_alive(pid: int) -> bool:
     return _stat(pid)[:1] not in ([], ["Z"])
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -10,7 +13,7 @@ from pathlib import Path
 from . import commands, files
 
 RUNTIME, OVERRIDE = "/run/systemd/system", "zz-rollout-cinder.conf"
-FREEZER = "rollout-cinder-freeze-"
+FREEZER, JANITOR = "rollout-cinder-freeze-", "rollout-cinder-override-"
 PROPERTIES = "Id,LoadState,ActiveState,MainPID,InvocationID,ExecStart,Job"
 
 
@@ -62,11 +65,13 @@ def _parse(properties: str) -> Unit:
 
 @contextmanager
 def overridden(text_by_unit: dict[str, str]) -> Iterator[None]:
-    """Override the units' settings until the block ends. If this process dies, each unit's next stop ends it."""
+    """Override the units' settings until the block ends. If this process dies, systemd ends that."""
     texts = {Path(RUNTIME, f"{show(name).name}.d", OVERRIDE): text for name, text in text_by_unit.items()}
     try:
+        holder = f"# Held by process {os.getpid()}"
         for file, text in texts.items():
-            files.put(file, f"{text}ExecStopPost=-+/bin/rm -f {file}\n")
+            files.put(file, f"{holder}\n{text}")
+        _remove_when_orphaned(list(texts), holder)
         systemctl("daemon-reload")
         yield
     finally:
@@ -75,6 +80,20 @@ def overridden(text_by_unit: dict[str, str]) -> Iterator[None]:
             with suppress(OSError):
                 file.parent.rmdir()
         systemctl("daemon-reload")
+
+
+def _remove_when_orphaned(overrides: list[Path], holder: str) -> None:
+    """As soon as this process is gone and no unit is in the middle of its stop. A later task's are not touched."""
+    ours = f"grep -lsxZ '{holder}' {shlex.join(map(str, overrides))}"
+    units = shlex.join(file.parent.stem for file in overrides)
+    is_needed = f"{_is_alive([os.getpid()])} || systemctl is-active {units} | grep -q deactivating"
+    removal = f"{ours} | xargs -0r rm -f; systemctl daemon-reload"
+    script = f"while {ours} | grep -aq .; do {is_needed} || {{ {removal}; }}; sleep 1; done"
+    commands.attempt("systemd-run", "--collect", f"--unit={JANITOR}{uuid.uuid4().hex[:8]}", "/bin/sh", "-c", script)
+
+
+def _is_alive(pids: list[int]) -> str:
+    return f"grep -qs '^State:.[^Z]' {' '.join(f'/proc/{pid}/status' for pid in pids)}"
 
 
 def journal(name: str, since: float) -> str:
@@ -86,11 +105,10 @@ def journal(name: str, since: float) -> str:
 
 def freeze(parent: int, workers: list[int]) -> bool:
     """Stop a process until its workers have ended. systemd does it, so it is thawed whatever becomes of the run."""
-    alive = f"grep -qs '^State:.[^Z]' {' '.join(f'/proc/{pid}/status' for pid in workers)}"
     argv = [
         *("systemd-run", "--collect", f"--unit={FREEZER}{parent}"),
         f"--property=ExecStopPost=-/bin/sh -c 'kill -CONT {parent}'",
-        *("/bin/sh", "-c", f"kill -STOP {parent}; while {alive}; do sleep 0.2; done"),
+        *("/bin/sh", "-c", f"kill -STOP {parent}; while {_is_alive(workers)}; do sleep 0.2; done"),
     ]
     return commands.attempt(*argv).code == 0
 
