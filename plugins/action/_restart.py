@@ -26,7 +26,10 @@ class ActionModule(HostAction):
                 _drain_lease.wait_until_clear(reached.settings["start_timeout"], reached.tell)
             wait_until = wave["wait_until"] if way == "forward" else None
             if orders := running_wave.orders(wave, reached.name, way):
-                outcome["events"] = reached.restart(orders, code, wait_until=wait_until)["events"]
+                result = reached.restart(orders, code, wait_until=wait_until)
+                outcome["events"] = result["events"]
+                if obstacle := result.get("obstacle"):
+                    raise RolloutError(obstacle)
         except RolloutError as error:
             outcome["error"] = str(error)
             self.say([about(reached.name, str(error))], "red")

@@ -611,6 +611,8 @@ class RestartResult(Result, total=False):
     progress: dict[Kind, Event]
     events: dict[Kind, Event]
     has_failure: bool
+    # Why a service was left as it is, and no further wave may begin.
+    obstacle: str
 
 
 class StageResult(Result, total=False):

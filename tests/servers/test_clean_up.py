@@ -13,7 +13,7 @@ UNFINISHED = {"creating": "backing-up", "restoring": "restoring-backup"}
 
 
 @pytest.fixture
-def site(config_args, tmp_path, insert, fleet):
+def site(config_args, tmp_path, insert):
     (tmp_path / "locks").mkdir()
     (tmp_path / "backup.conf").write_text(
         f"""[DEFAULT]
@@ -29,7 +29,6 @@ lock_path = $state_path/locks
         uuid = f"00000000-0000-0000-0000-00000000000{number}"
         insert("volumes", id=uuid, status=volume_status, previous_status="available")
         insert("backups", id=uuid, status=status, host="real", volume_id=uuid, restore_volume_id=uuid)
-    fleet.start("scheduler", "s1")
     return [*config_args, "--config-file", str(tmp_path / "backup.conf")]
 
 

@@ -10,7 +10,7 @@ from ansible_collections.rollout.cinder.plugins.module_utils._host.helper import
 from ansible_collections.rollout.cinder.plugins.module_utils._records import HostDescription
 
 RUN = {"id": "ours", "action": "upgrade", "who": "op@desk", "pid": 7, "since": "03:00"}
-LAYOUT = SimpleNamespace(config=SimpleNamespace(run=RUN))
+LAYOUT = SimpleNamespace(config=SimpleNamespace(run=RUN, holds_lease=True))
 
 
 @pytest.fixture
@@ -36,12 +36,15 @@ def test_a_run_goes_on_only_as_the_holder(helper, other):
         change(helper, "taken")
 
 
-def test_the_helper_is_dismissed_everywhere_even_if_the_release_fails(helper):
+def test_every_host_lifts_the_cordons_and_dismisses_its_helper_even_if_the_release_fails(helper):
     change(helper, "left")
     helper.release_lease.side_effect = RolloutError("database")
     with pytest.raises(RolloutError):
         change(helper, "released")
-    assert helper.mock_calls == [call.dismiss("ours"), call.release_lease("ours"), call.dismiss("ours")]
+    assert helper.mock_calls == [
+        *(call.uncordon_all(), call.dismiss("ours")),
+        *(call.uncordon_all(), call.release_lease("ours"), call.dismiss("ours")),
+    ]
 
 
 def unpin(check_mode=False, **arguments):

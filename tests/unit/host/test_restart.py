@@ -41,9 +41,7 @@ def test_a_service_is_proven_by_a_working_driver(host, driver, proven):
         ({"driver": 99}, "it reported no working driver within 30 s", 30),
     ],
 )
-def test_a_service_that_does_not_serve_the_right_code_fails(
-    host, behaviour, problem, seconds
-):
+def test_a_service_that_does_not_serve_the_right_code_fails(host, behaviour, problem, seconds):
     host.add("backup", **behaviour)
     result = host.roll()
     event = result["events"]["backup"]

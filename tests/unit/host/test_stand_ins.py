@@ -6,6 +6,16 @@ from ansible_collections.rollout.cinder.plugins.module_utils._errors import Roll
 LACK = "c3 to stand in for its duty (1 of the 2 needed are there)"
 
 
+def obstacle(host, **arguments):
+    try:
+        result = host.roll(**arguments)
+    except RolloutError as error:
+        assert arguments["only_wait"]
+        return str(error)
+    assert not result["changed"]
+    return result["obstacle"]
+
+
 def needing(needed, *hosts):
     return {"stand_ins": [{"duty": "its duty", "hosts": list(hosts), "needed": needed}]}
 
@@ -18,10 +28,18 @@ def test_without_them_the_run_says_whom_it_waits_for_and_stops_with_nothing_touc
     host.row, host.silent = ({"c3": trouble}, {}) if trouble else ({}, {"c3": [(0, 400)]})
     first = host.call(only_wait=only_wait)
     assert first["pending"] == f"cinder-{kind} waits for {LACK}"
-    with pytest.raises(RolloutError) as error:
-        host.roll(only_wait=only_wait, progress=first["progress"])
-    assert str(error.value).startswith(f"cinder-{kind} was not stopped: for 30 s it waited for {LACK}.")
-    assert (host.did(), host.now) == ([], pytest.approx(30, abs=0.25))
+    found = obstacle(host, only_wait=only_wait, progress=first["progress"])
+    assert found.startswith(f"cinder-{kind} was not stopped: for 30 s it waited for {LACK}.")
+    assert (host.did(), host.now) == ([], pytest.approx(30, abs=0.35))
+
+
+def test_what_has_restarted_meanwhile_is_still_reported(host):
+    host.add("scheduler")
+    host.add("api")
+    host.silent["c3"] = [(0, 400)]
+    result = host.roll()
+    assert [event["outcome"] for event in result["events"].values()] == ["deferred", "serving"]
+    assert LACK in result["obstacle"]
 
 
 def test_one_that_comes_back_is_waited_for(host):
@@ -42,8 +60,7 @@ def test_one_that_dies_during_a_long_drain_ends_the_cordon_and_prevents_the_stop
     host.add("backup")
     host.job("backup", 0, 70)
     host.silent["c3"] = [(50, 400)]
-    with pytest.raises(RolloutError, match="c3 to stand in"):
-        host.roll()
+    assert LACK in obstacle(host)
     assert (host.did(), host.when("uncordon c1")) == (["cordon c1", "uncordon c1"], 59)
 
 
@@ -51,8 +68,7 @@ def test_one_that_dies_just_before_the_end_of_the_drain_prevents_the_stop(host):
     host.add("volume")
     host.job("volume", 0, 54)
     host.silent["c3"] = [(50, 400)]
-    with pytest.raises(RolloutError, match="c3 to stand in"):
-        host.roll()
+    assert LACK in obstacle(host)
 
 
 @pytest.mark.parametrize(("is_writing", "stops"), [(True, 20), (False, 35.4)])

@@ -77,6 +77,9 @@ class _Drain:
         return {
             "events": self._events,
             "has_failure": "failed" in outcomes,
+            "obstacle": "\n".join(
+                one["problem"] for one in self._events.values() if one["outcome"] == "deferred" and "problem" in one
+            ),
             "changed": not outcomes <= {"busy", "deferred"},
             "notice": "\n".join(line for event in self._events.values() for line in event.get("warnings", {}).values()),
         }
@@ -142,10 +145,15 @@ class _Drain:
                 f"RabbitMQ cannot be used, so cinder-{kind} was not stopped. "
                 f"Once it is healthy, run again. {bus_problem}"
             )
-        raise RolloutError(
+        problem = (
             f"cinder-{kind} was not stopped: for {self._start_timeout} s it waited for {shortage}. "
             "A stand-in must be enabled, send heartbeats and answer calls. Bring it back, then run again."
         )
+        if self._arguments["only_wait"]:
+            raise RolloutError(problem)
+        # Not raised: the host's other services may have restarted, and must still have their trial.
+        self._leave(order, "deferred")
+        self._events[kind]["problem"] = problem
 
     def _unhinder(self, order: RestartOrder) -> None:
         self._events[order["kind"]].pop("hindered", None)
