@@ -25,10 +25,14 @@ backup_posix_path = {tmp_path}
 lock_path = $state_path/locks
 """
     )
+    owner = {"user_id": "u", "project_id": "p"}
     for number, (status, volume_status) in enumerate(UNFINISHED.items()):
         uuid = f"00000000-0000-0000-0000-00000000000{number}"
-        insert("volumes", id=uuid, status=volume_status, previous_status="available")
-        insert("backups", id=uuid, status=status, host="real", volume_id=uuid, restore_volume_id=uuid)
+        insert("volume_types", id=uuid, name=status)
+        insert(
+            "volumes", id=uuid, status=volume_status, previous_status="available", size=1, volume_type_id=uuid, **owner
+        )
+        insert("backups", id=uuid, status=status, host="real", volume_id=uuid, restore_volume_id=uuid, **owner)
     return [*config_args, "--config-file", str(tmp_path / "backup.conf")]
 
 
@@ -41,6 +45,7 @@ def started(helper, site, pid_file):
             pid_file.with_suffix(".new").replace(pid_file)
             until(lambda: service.poll() is not None or helper.probe("backup", "real", 0) == "working", 180)
             assert service.poll() is None
+            until(lambda: helper.answer([("backup", "real")]) == [True])
             yield
         finally:
             service.kill()
