@@ -14,7 +14,7 @@ def test_only_the_one_apis_restart_fails_requests():
     before = checksum(volume, 8)
 
     with Load(volume_users=2, backup_users=0) as load:
-        result = upgrade("-e", "ansible_user=deploy", release="Epoxy")
+        result = upgrade("-e", "ansible_user=deploy", release="Epoxy", soak=0)
     print(f"{load.summary()}; the run took {result.report['seconds']} s")
 
     warnings = " ".join(check["message"] for check in result.report["checks"] if check["level"] == "warn")

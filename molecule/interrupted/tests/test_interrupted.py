@@ -1,16 +1,19 @@
-"""The tests run in order, and each takes the same rollout a little further. Every run has a new directory."""
+"""The tests run in order, and each takes the same rollout a little further. Every run has a new directory.
+
+Faults within a wave are the chaos scenario's.
+"""
 
 import re
 import time
 
 import pytest
 
-from support import lab, observe, on_host, sql
+from support import observe, sql
 from support.rollout import Playbook, upgrade
 
 
-def kill_at(task, seconds=1.0, **variables):
-    run = Playbook(**variables)
+def kill_at(task, seconds=1.0):
+    run = Playbook(soak=0)
     run.wait_for(rf"(TASK \[.*|cinder1: ){task}")
     time.sleep(seconds)
     assert run.running, run.output
@@ -41,42 +44,10 @@ def test_the_lock_of_a_dead_controller_elsewhere_lapses():
 
 @pytest.mark.parametrize(
     ("task", "seconds"),
-    [("recording the starting point", 0.15), ("adding the add-on's schema", 0.15)],
+    [("recording the rollout", 0.15), ("adding the add-on's schema", 0.15)],
 )
 def test_killed_before_the_waves(task, seconds):
     kill_at(task, seconds)
-
-
-def test_a_host_is_lost_during_a_wave():
-    run = Playbook()
-    run.wait_for("prove .*cinder-api on cinder1, cinder2")
-    time.sleep(2)
-    lab("stop-host", "cinder2")
-    assert "cinder2 cannot be reached" in run.finish("failed").report["error"]
-    assert observe.balancer() == {"cinder1": "UP", "cinder2": "MAINT", "cinder3": "UP"}
-    lab("start-host", "cinder2")
-
-
-def test_killed_while_the_backups_are_held():
-    kill_at("prove .*cinder-backup.* on .*cinder3", 1.2)
-
-
-def test_mariadb_goes_away_during_a_wave():
-    on_host("cinder1", "rm /etc/cinder/cinder.conf.d/*.conf && systemctl restart cinder-volume cinder-backup")
-    run = Playbook(start_timeout=20)
-    run.wait_for("prove .*cinder-volume")
-    time.sleep(1.5)
-    on_host("infra", "systemctl stop mariadb")
-    result = run.finish("failed")
-    on_host("infra", "systemctl start mariadb")
-    assert "Cinder's database failed" in result.report["error"]
-    assert "to resume: ansible-playbook" in result.output
-
-
-def test_killed_with_an_api_out_of_the_load_balancer():
-    on_host("cinder1", "rm /etc/cinder/cinder.conf.d/*.conf && systemctl restart cinder-api")
-    kill_at("prove .*cinder-api on cinder1", 1)
-    assert observe.balancer()["cinder1"] == "MAINT"
 
 
 @pytest.mark.parametrize(
@@ -86,7 +57,7 @@ def test_killed_with_an_api_out_of_the_load_balancer():
         ("read the version caps", 0.3),
         ("Open the gate", 0.15),
         ("running Cinder's online migrations", 0.5),
-        ("canary", 0.6),
+        ("delete a canary volume", 0.6),
     ],
 )
 def test_killed_past_the_point_of_no_return(task, seconds):
@@ -103,12 +74,3 @@ def test_a_last_run_ends_where_a_clean_one_does():
     observe.assert_settled(26, addon=True)
     assert observe.caps() == {"3.20"}
     assert upgrade(expect="unchanged").changed == 0
-
-
-def test_a_run_outlasts_a_restart_of_rabbitmq():
-    on_host("cinder2", "rm /etc/cinder/cinder.conf.d/*.conf && systemctl restart cinder-scheduler")
-    run = Playbook()
-    run.wait_for("prove .*: cinder-scheduler")
-    on_host("infra", "systemctl restart rabbitmq-server")
-    run.finish("done")
-    observe.assert_settled(26, addon=True)

@@ -21,7 +21,7 @@ def test_new_code_speaks_the_old_versions_while_pinned():
 
 
 def test_an_online_migration_that_raises_stops_the_run_after_the_caps_rose():
-    report = upgrade(expect="failed").report
+    report = upgrade(soak=0, expect="failed").report
     assert "online_data_migrations` exited 2" in report["error"]
     assert not report["can_roll_back"]
     assert (observe.caps(), observe.caps("objects")) == ({"3.21"}, {"1.40"})

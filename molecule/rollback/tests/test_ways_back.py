@@ -66,7 +66,7 @@ def test_a_service_that_answers_but_has_no_working_driver_is_put_back():
     for file in broken:
         on_host("cinder2", f"mv {file}.kept {file}")
     for kind in ("backup", "volume"):
-        assert f"cinder-{kind} on cinder2 did not come up: it sent no heartbeat" in result.report["error"]
+        assert f"cinder-{kind} on cinder2 did not come up: it reported no working driver" in result.report["error"]
         assert f"cinder-{kind} on cinder2 is back on its old code" in result.report["error"]
     assert "To go back: ansible-playbook rollout.cinder.rollback" in result.output
     assert [observe.processes()[host, "cinder-volume"]["release"] for host in observe.HOSTS] == ["26", "25", "25"]
