@@ -1,7 +1,7 @@
 ---
 bugfixes:
-  - The lock on the backups table and the diversion of a service's queues end within 15 s of their host's death.
-    A run that loses either takes it again, and warns. An alarm of RabbitMQ no longer prolongs the lock.
+  - The diversion of a service's queues ends within 15 s of its host's death. A run that loses it takes it again, and
+    warns.
   - A stop of over 40 s no longer loses a request from a queue that other services share.
   - A frozen ``cinder-volume`` is thawed, and its job finishes, even if the database fails or the task is killed.
   - A reload of HAProxy no longer undoes a drain.

@@ -28,6 +28,8 @@ TWIN_SECONDS = 10
 # To report, a volume service asks its array.
 VOLUME_REPORT_SECONDS, SLOW_ARRAY_SECONDS = 2, 30
 AGAIN_SECONDS = 0.4
+# In a large cloud, a request that goes to all is repeated less often.
+ANSWERS_A_SECOND = 10
 
 
 def ping(kind: str, *, wants_answer: bool = True) -> Request:
@@ -58,7 +60,11 @@ class Question:
     def ask(self, every: float, if_unanswered: float = 0) -> list[Tally]:
         """Ask again if that is due, and give what has come of it lately, the oldest first."""
         last = self._tallies[-1] if self._tallies else None
-        if not last or last.age > (every if last.answers or last.broken else max(every, if_unanswered)):
+        if not last or last.age > max(
+            every,
+            0 if last.answers or last.broken else if_unanswered,
+            (len(last.answers) + len(last.reports)) / ANSWERS_A_SECOND,
+        ):
             kept = [tally for tally in self._tallies if tally.age < REMEMBERED_SECONDS]
             self._tallies = [*kept, self._caller.ask(self._address, self._request)]
         return self._tallies

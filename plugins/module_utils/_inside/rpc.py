@@ -84,7 +84,8 @@ class Bus:
         addresses = {all_named(kind, row["host"]) for row in rows}
         if kind == "volume":
             addresses.update(Address(f"{binary(kind)}.{row['cluster']}", fanout=True) for row in rows if row["cluster"])
-            addresses.add(Address(binary(kind), fanout=True))
+            # Two of its listeners take turns at this queue.
+            addresses.update(any_named(kind, row["host"]) for row in rows)
         for address in addresses:
             self.caller.ask(address, ping(kind, wants_answer=False))
 

@@ -25,7 +25,7 @@ def test_a_service_is_proven_by_a_working_driver(host, driver, proven):
     host.add("volume", stop=5, cleanup=1, driver=driver)
     event = host.roll()["events"]["volume"]
     assert (event["outcome"], moments(event)) == ("serving", [0, 5, 7, proven])
-    assert max(host.times("wake volume")) == pytest.approx(2.95, abs=0.1)
+    assert max(host.times("wake volume")) == pytest.approx(2.8, abs=0.2)
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,14 @@ def test_one_that_comes_back_is_waited_for(host):
     assert host.when("restart scheduler") == 20
 
 
+def test_short_absences_in_a_long_wait_do_not_add_up(host):
+    host.add("scheduler")
+    host.add("backup", order={"stand_ins": []})
+    host.job("backup", 0, 60)
+    host.silent["c2"] = [(0, 1), (40, 50)]
+    assert host.roll(only_wait=True) == {"changed": False}
+
+
 def test_only_as_many_as_are_needed_must_be_there(host):
     host.add("volume", order=needing(1, "c2", "c3"))
     host.silent["c2"] = [(0, 400)]

@@ -120,19 +120,24 @@ class _Drain:
         ready = []
         for order in orders:
             jobs = self._jobs_of(order)
-            if shortage := self._shortage(order, draining=bool(jobs)):
+            gone = self._shortage(order, at_the_stop=False)
+            is_guarded = not gone and self._guards.cordon(order, self._rows)
+            # At first nobody has had the time to answer.
+            if gone and time.time() > self._began + GATHER_SECONDS:
                 self._guards.uncordon(order)
+            if shortage := gone or (None if jobs else self._shortage(order, at_the_stop=True)):
                 self._hinder(order, shortage)
-            elif self._guards.cordon(order, self._rows) and not jobs:
-                ready.append(order)
-            elif jobs:
+            elif jobs or self._arguments["only_wait"]:
                 self._unhinder(order)
+            if is_guarded and not shortage and not jobs:
+                ready.append(order)
         return ready
 
-    def _shortage(self, order: RestartOrder, *, draining: bool) -> str | None:
+    def _shortage(self, order: RestartOrder, *, at_the_stop: bool) -> str | None:
         if order["kind"] in self._down:
             return None
-        return Lookout(self._helper, order, self._down_time).shortage(self._rows, self._jobs, draining=draining)
+        lookout = Lookout(self._helper, order, self._down_time)
+        return lookout.shortage(self._rows, self._jobs, at_the_stop=at_the_stop)
 
     def _hinder(self, order: RestartOrder, shortage: str | None = None, bus_problem: str | None = None) -> None:
         kind = order["kind"]

@@ -15,7 +15,7 @@ from ..system import logs, processes, units
 from . import clean_up, proof
 
 # A stop that takes longer is waiting for work, not for a listener.
-WAKING_SECONDS = 3
+WAKING_SECONDS, WAKE_EVERY_SECONDS = 3, 0.25
 LATE_JOB_POLL_SECONDS = 0.5
 # How long requests are kept from a process that is slow to start. Its twins, or its peers, could be doing them.
 LONGEST_HOLD_SECONDS = 60
@@ -49,7 +49,7 @@ class Restart:
         self._log = logs.Log(self._old.name, time.time(), sorted(layout.log_files(self.kind, configured)))
         self._lock_path = helper.lock_path(config_args) if self.kind == "backup" else None
         self._skip: clean_up.Skip | None = None
-        self._frozen = False
+        self._frozen, self._next_waking = False, 0.0
         self._phase: Phase = "stopping"
         self._invocation = ""
         # The moment from which it has had a working RabbitMQ to answer by.
@@ -113,7 +113,8 @@ class Restart:
     def _await_stop(self) -> None:
         unit, waited = self._unit, time.time() - self.event["signalled"]
         if self._old.pid and unit.pid == self._old.pid:
-            if self._rows and waited < WAKING_SECONDS:
+            if self._rows and self._next_waking <= waited < WAKING_SECONDS:
+                self._next_waking = waited + WAKE_EVERY_SECONDS
                 self._helper.wake(self.kind, self._rows)
             if self.kind == "volume" and waited >= self.order["grace"] / 2:
                 self._let_a_late_job_finish()

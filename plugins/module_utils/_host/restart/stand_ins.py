@@ -19,7 +19,7 @@ class Lookout:
     def __init__(self, helper: Helper, order: RestartOrder, down_time: int) -> None:
         self._helper, self._order, self._down_time = helper, order, down_time
 
-    def shortage(self, rows: list[ServiceRow], jobs: list[Job], *, draining: bool) -> str | None:
+    def shortage(self, rows: list[ServiceRow], jobs: list[Job], *, at_the_stop: bool) -> str | None:
         """Whom the service must wait for, if anyone."""
         kind = self._order["kind"]
         # What Cinder itself asks before it gives a service work.
@@ -29,7 +29,7 @@ class Lookout:
             if row["binary"] == binary(kind) and not row["disabled"] and row["silent_for"] <= self._down_time
         }
         writing = {host for job in jobs if job["kind"] == kind == "backup" for host in job["hosts"] or []}
-        within = DRAINING_SECONDS if draining else FRESH_SECONDS
+        within = FRESH_SECONDS if at_the_stop else DRAINING_SECONDS
         lacks = []
         for duty in self._order["stand_ins"]:
             members = Counter(duty["hosts"] if duty["needed"] else [])
