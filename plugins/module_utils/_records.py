@@ -353,15 +353,14 @@ class BackupDoer(Doer):
 
 
 class Errand(TypedDict):
-    """A volume to create and delete on a backend, and who is to do that."""
+    """A volume to create, reserve and delete on a backend, and who is to do that."""
 
     backend: str
     zone: str
     scheduler: Doer
     volume: Doer
     backup: BackupDoer | None
-    # Whether to reserve and snapshot it too.
-    is_thorough: bool
+    takes_snapshot: bool
     # Processes that share a name share a queue, and get its messages in turn. So each step is done this many times.
     copies: int
 

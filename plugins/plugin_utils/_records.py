@@ -222,6 +222,7 @@ class Post(TypedDict):
     backend: str
     zone: str
     is_off: bool
+    has_snapshots: bool
 
 
 class Member(TypedDict):

@@ -37,9 +37,9 @@ class Runner:
         self._await_pools()
         self._at("create a volume on", "scheduler", "volume")
         self._insist(self._create, "scheduler.create_volume", "volume.create_volume")
-        if self._errand["is_thorough"]:
-            self._at("reserve a volume on", "api")
-            self._reserve()
+        self._at("reserve a volume on", "api")
+        self._reserve()
+        if self._errand["takes_snapshot"]:
             self._at("take and delete a snapshot on", "scheduler", "volume")
             self._insist(
                 self._snapshot, "scheduler.create_snapshot", "volume.create_snapshot", "volume.delete_snapshot"

@@ -11,7 +11,7 @@ from .finding import Findings, fail
 
 
 def can_work(goal: Goal, steps: Steps) -> Findings:
-    known = {name for row in goal.cloud.rows for name in trial.names_to_skip(row)}
+    known = {name for row in goal.cloud.rows for name in trial.names_to_skip(row) | trial.snapshots_to_skip(row)}
     if unknown := sorted(set(goal.settings["trial_skip"]) - known):
         yield fail(
             f"rollout_trial_skip names {some(unknown)}, which is no backend and no zone of a backup service.",

@@ -111,6 +111,11 @@ def names_to_skip(row: ServiceRow) -> set[str]:
     return {row["zone"]} if row["binary"] == "cinder-backup" else set()
 
 
+def snapshots_to_skip(row: ServiceRow) -> set[str]:
+    """Some backends have none, as NFS by default."""
+    return {f"snapshots:{name}" for name in names_to_skip(row) if row["binary"] == "cinder-volume"}
+
+
 class _Staff:
     """The members that can be given work."""
 
@@ -138,25 +143,25 @@ class _Staff:
         # Always the same backend for a zone's backups, so that the trial on the old code has been that way before.
         volumes = by_kind["volume"] + _candidates(self._of_kind("volume"))
         volumes.sort(key=lambda one: one.post["backend"])
-        errands = [self._errand(scheduler, volume, is_thorough=True) for volume in by_kind["volume"]]
+        errands = [self._errand(scheduler, volume, takes_snapshot=True) for volume in by_kind["volume"]]
         for backup in by_kind["backup"]:
             if volume := _source(backup, volumes):
                 free = (one for one in errands if one["volume"]["row"] == volume.post["row"] and not one["backup"])
                 if not (errand := next(free, None)):
-                    errands.append(errand := self._errand(scheduler, volume, is_thorough=False))
+                    errands.append(errand := self._errand(scheduler, volume, takes_snapshot=False))
                 self._add_backup(errand, backup)
         if by_kind["scheduler"] and volumes and not errands:
-            errands.append(self._errand(scheduler, volumes[0], is_thorough=False))
+            errands.append(self._errand(scheduler, volumes[0], takes_snapshot=False))
         return errands
 
-    def _errand(self, scheduler: Candidate, volume: Candidate, *, is_thorough: bool) -> Errand:
+    def _errand(self, scheduler: Candidate, volume: Candidate, *, takes_snapshot: bool) -> Errand:
         return {
             "backend": volume.post["backend"],
             "zone": volume.post["zone"],
             "scheduler": self._doer(scheduler),
             "volume": self._doer(volume),
             "backup": None,
-            "is_thorough": is_thorough,
+            "takes_snapshot": takes_snapshot and volume.post["has_snapshots"],
             "copies": max(len(self._doer(one)["hosts"]) for one in (scheduler, volume)),
         }
 
@@ -196,6 +201,7 @@ def _member(goal: Goal, service: Service) -> Member:
             "backend": row["cluster"] or row["host"],
             "zone": row["zone"],
             "is_off": _is_disabled(row) or not skipped.isdisjoint(names_to_skip(row)),
+            "has_snapshots": skipped.isdisjoint(snapshots_to_skip(row)),
         }
         for duty, row in zip(service.duties, service.rows)
     ]

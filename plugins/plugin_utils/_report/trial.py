@@ -11,7 +11,8 @@ from .._records import Verdict
 
 OLD_CODE = (
     "This already fails on the code that is running, so the new release is not the cause. Mend it, and run again. "
-    "Or name a type that works in rollout_canary_volume_type, or the backend or the zone in rollout_trial_skip."
+    "Or name a type that works in rollout_canary_volume_type, or what to leave out in rollout_trial_skip: "
+    "a backend, snapshots:<backend>, or a zone for its backups."
 )
 
 

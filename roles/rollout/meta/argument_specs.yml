@@ -84,7 +84,7 @@ argument_specs:
         type: list
         elements: str
         default: []
-        description: The backends that the trial leaves out, and the zones whose backups it leaves out.
+        description: What the trial leaves out. Each is a backend, `snapshots:` and a backend, or a zone for its backups.
       rollout_api_group:
         type: str
         description: The API hosts' group. Unset, it is cinder_api or cinder-api.

@@ -83,5 +83,5 @@ argument_specs:
         type: list
         elements: str
         default: []
-        description: The backends that the trial leaves out, and the zones whose backups
-          it leaves out.
+        description: What the trial leaves out. Each is a backend, `snapshots:` and
+          a backend, or a zone for its backups.

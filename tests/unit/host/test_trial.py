@@ -38,6 +38,10 @@ class Api:
             if rest:
                 return {"cipher": "aes"} if key == "secret" else {}
             return {"volume_types": types, "volume_type": {"id": "default"}}
+        if collection == "attachments" and method != "GET":
+            key = body["attachment"]["volume_uuid"] if body else key
+            self.things[key]["status"] = "reserved" if body else "available"
+            return {"attachment": {"id": key}}
         if (method, key) == ("POST", ""):
             self.created.append(body["volume"]["volume_type"])
             status, host = self.fates.get(self.created[-1], ("available", "h"))
@@ -83,8 +87,8 @@ def test_a_step_that_a_peer_did_is_repeated(api, slips):
         creates = ["scheduler.create_volume", "volume.create_volume"] * max(0, len(api.created) - slips)
         return creates + ["volume.delete_volume"] * (bool(creates) and not api.things)
 
-    order = {"backend": "k@b", "zone": "z", "volume": {"row": "c@b"}, "backup": None, "is_thorough": False, "copies": 1}
-    runner = errand.Runner(api.cinder, order, [], steered)
+    order = {"backend": "k@b", "zone": "z", "volume": {"row": "c@b"}, "backup": None, "takes_snapshot": False}
+    runner = errand.Runner(api.cinder, {**order, "copies": 1}, [], steered)
     if slips == errand.ATTEMPTS:
         with pytest.raises(RolloutError, match="the new process is unproven"):
             runner.run()

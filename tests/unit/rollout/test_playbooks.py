@@ -247,3 +247,18 @@ def test_on_galera_each_try_of_the_alter_has_a_pause_of_its_own(cloud):
     tasks = [task for _host, task in cloud.calls if task in ("haproxy_pause", "alter", "haproxy_resume", "addon")]
     assert tasks == ["haproxy_pause", "alter", "haproxy_resume"] * 2, run.output
     assert (run.report["outcome"], cloud.world.addon["schema"]) == ("partial", "current")
+
+
+def test_a_trial_that_fails_on_the_old_code_says_so_and_one_on_the_new_puts_the_canary_back(cloud):
+    cloud.faults["c1", "trial"] = "RabbitMQ is down."
+    error = cloud.run(UPGRADE).report["error"]
+    assert "RabbitMQ is down." in error and "already fails on the code that is running" in error
+    assert not cloud.pinned
+
+    cloud.faults.clear()
+    cloud.useless.update((host, "backup") for host in cloud.world.hosts)
+    result = cloud.run(UPGRADE)
+    for fact in ("The trial of cinder-backup on c1 failed.", "What backup on c1 wrote.", "cinder-api on c1 is back"):
+        assert fact in result.report["error"]
+    assert (cloud.releases, cloud.drained, skipped_tasks(result.output)) == ({"25"}, set(), [])
+    assert {host for host, task in cloud.calls if task == "restart"} == {"c1"}

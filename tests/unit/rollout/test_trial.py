@@ -67,7 +67,7 @@ def test_the_canary_does_one_errand_itself_through_its_own_api(world):
     found = trial_after(world, serving(c2=KINDS))
     [errand] = found["errands"]
     assert (found["apis"], found["runner"], doers(errand)) == (["c2"], "c2", ("c2", "c2@b", "c2"))
-    assert (errand["backend"], errand["is_thorough"], errand["backup"]["peers"]) == ("k@b", True, ["c1", "c3"])
+    assert (errand["backend"], errand["takes_snapshot"], errand["backup"]["peers"]) == ("k@b", True, ["c1", "c3"])
 
 
 def test_a_duty_is_tried_once_and_every_api_each_time(world):
@@ -83,7 +83,7 @@ def test_a_later_backup_service_is_tried_through_services_that_run_the_new_code(
     found = trial_after(world, serving(c2=["backup"]))
     [errand] = found["errands"]
     assert (found["apis"], found["runner"], doers(errand)) == ([], "c3", ("c3", "c3@b", "c2"))
-    assert not errand["is_thorough"]
+    assert not errand["takes_snapshot"]
 
 
 def test_a_busy_member_gets_no_errand(world):
@@ -99,6 +99,11 @@ def test_a_disabled_member_does_not_stand_for_its_duty_unless_all_are(world):
     assert "proven:backup:c1" not in trial_after(world, serving(c1=KINDS))["credited"]
     found = trial_after(world, serving(c1=KINDS), trial_skip="nova")
     assert "proven:backup:c1" in found["credited"] and not found["errands"][0]["backup"]
+
+
+def test_a_backend_without_snapshots_does_the_rest(world):
+    [errand] = trial_after(world, serving(c1=KINDS), trial_skip="snapshots:b")["errands"]
+    assert (errand["takes_snapshot"], doers(errand)) == (False, ("c1", "c1@b", "c1"))
 
 
 def test_a_backup_of_its_own_hosts_volumes_gets_a_volume_there(make_world):
@@ -163,7 +168,10 @@ def test_every_duty_is_tried_exactly_once_by_a_member_on_the_new_code(make_world
                 world.seen(order["kind"], host)["processes"] = [f"{order['kind']}@1"]
         world.marks.update(wave["proofs"])
         for errand in wave["trial"]["errands"]:
-            for kind, duty in (("volume", errand["is_thorough"] and errand["backend"]), ("backup", errand["backup"])):
+            for kind, duty in (
+                ("volume", errand["takes_snapshot"] and errand["backend"]),
+                ("backup", errand["backup"]),
+            ):
                 if duty:
                     assert world.seen(kind, errand[kind]["hosts"][0])["version"] > "26"
                     done.append(duty if kind == "volume" else duty["zone"])
@@ -212,7 +220,7 @@ def test_in_a_later_wave_only_the_failed_host_is_put_back(make_world):
 @pytest.mark.parametrize(
     ("access", "variables", "words"),
     [
-        ({}, {"trial_skip": "b,k@b,nova,mars"}, "names mars, which is no backend"),
+        ({}, {"trial_skip": "b,k@b,snapshots:k@b,nova,mars"}, "names mars, which is no backend"),
         ({"error": "No such project."}, {}, "No such project."),
         ({"room": {}, "missing_types": ["gold"]}, {}, "no volume type gold"),
         ({"room": {"gigabytes": 1}, "missing_types": []}, {}, "needs 2 of its project's quota of gigabytes"),
