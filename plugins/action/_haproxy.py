@@ -43,9 +43,9 @@ class ActionModule(HostAction):
             return drain()
 
         def renew() -> str:
-            answer = self._low_level_execute_command(notes.renewal())
+            obstacle = notes.obstacle_in(self._low_level_execute_command(notes.renewal())["stdout"])
             # The lease lapsed by accident, the watcher was killed, or its host has rebooted.
-            return drain() if answer["rc"] else str(answer["stdout"]).strip()
+            return drain() if obstacle is None else obstacle
 
         try:
             _drain_lease.outwait(drain_for_a_live_run, balancer.settings["start_timeout"], balancer.tell)

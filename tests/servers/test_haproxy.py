@@ -41,17 +41,18 @@ def up(balancer):
 
 
 def renew():
-    return subprocess.run(["sh", "-c", notes.renewal()], capture_output=True, text=True)
+    command = f"echo Authorised users only; {notes.renewal()}"
+    return notes.obstacle_in(subprocess.run(["sh", "-c", command], capture_output=True, text=True).stdout)
 
 
 def test_every_way_to_the_api_is_drained_and_put_back(balancer):
     assert drain(balancer) == ""
     assert (balancer.out(), balancer.serving()) == (A, {"b", "c"})
-    assert (renew().returncode, renew().stdout) == (0, "")
+    assert renew() == ""
     assert restore(balancer)
     assert balancer.serving() == {"a", "b", "c"}
     until(lambda: not balancer.notes.exists())
-    assert renew().returncode
+    assert renew() is None
     assert not restore(balancer)
 
 
@@ -148,11 +149,11 @@ def test_users_get_a_drained_api_while_its_stand_ins_are_dead(balancer):
     assert drain(balancer) == ""
     for name in "bc":
         balancer.apis[name].stop()
-    until(lambda: "to serve in inner" in renew().stdout)
+    until(lambda: "to serve in inner" in renew())
     until(lambda: balancer.serving() == {"a"})
     for name in "bc":
         balancer.apis[name].start()
-    until(lambda: not renew().stdout)
+    until(lambda: renew() == "")
     assert balancer.serving() == {"b", "c"}
 
 
@@ -161,9 +162,9 @@ def test_a_drain_outlasts_reloads_and_restarts(balancer):
     balancer.start()
     until(lambda: balancer.out() == A)
     balancer.stop()
-    until(lambda: renew().stdout == "HAProxy to answer")
+    until(lambda: renew() == "HAProxy to answer")
     balancer.start()
-    until(lambda: balancer.out() == A and not renew().stdout)
+    until(lambda: balancer.out() == A and renew() == "")
     restore(balancer)
     balancer.start()
     time.sleep(0.5)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -48,8 +49,15 @@ def end_lease() -> None:
 
 
 def renewal() -> str:
-    """A shell command, which costs far less than a module. It prints the obstacle, and fails if the drain is lost."""
-    return f"cd {DIRECTORY} && test -e {LEASE} && ! flock -n {WATCHER} true && touch -c {LEASE} && cat {OBSTACLE}"
+    """A shell command, which costs far less than a module."""
+    is_held = f"cd {DIRECTORY} && test -e {LEASE} && ! flock -n {WATCHER} true"
+    return f'{is_held} && touch -c {LEASE} && echo "obstacle=$(cat {OBSTACLE})"'
+
+
+def obstacle_in(output: str) -> str | None:
+    """Of a renewal, among whatever a login prints. None if the drain is lost."""
+    found = re.search(r"obstacle=(.*)", output)
+    return found[1].strip() if found else None
 
 
 @contextmanager
