@@ -247,6 +247,8 @@ def test_on_galera_each_try_of_the_alter_has_a_pause_of_its_own(cloud):
     tasks = [task for _host, task in cloud.calls if task in ("haproxy_pause", "alter", "haproxy_resume", "addon")]
     assert tasks == ["haproxy_pause", "alter", "haproxy_resume"] * 2, run.output
     assert (run.report["outcome"], cloud.world.addon["schema"]) == ("partial", "current")
+    assert cloud.run(f"{UPGRADE} -e rollout_addon_state=absent -e rollout_hold=false").code == 0
+    assert cloud.calls.count(("c1", "alter")) == 3 and cloud.world.addon["schema"] == "absent"
 
 
 def test_a_trial_that_fails_on_the_old_code_says_so_and_one_on_the_new_puts_the_canary_back(cloud):
