@@ -7,10 +7,6 @@ breaking_changes:
   - >-
     The status playbook fails while a service is down. To upgrade: expect that from monitoring, also for the seconds of
     a restart.
-  - >-
-    A canary volume is created and deleted before the point of no return, and at the end of a held run, so a release
-    that cannot serve stops with the way back open. Skipping the tag ``verify`` does not skip it. To upgrade: if the
-    default volume type has no backend, set ``rollout_canary_volume_type``.
 bugfixes:
   - >-
     The command printed after an error is the one that was run. It lacked ``--check``, ``--tags`` and the connection

@@ -80,7 +80,8 @@ def series(major: int) -> str:
 
 
 def raises_versions(old: int, new: int) -> bool:
-    """What to expect before the target's code is there to say. Cinder 26 raised the volume service's RPC version."""
+    """What to expect before the target's code is there to say."""
+    # Backwards compatibility: Cinder 25 speaks an older volume RPC version than the later releases.
     return old < 26 <= new or old < new > max(SUPPORTED)
 
 
