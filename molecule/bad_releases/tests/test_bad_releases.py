@@ -95,14 +95,23 @@ def assert_nothing_is_left():
     assert not sql("SELECT id FROM quality_of_service_specs WHERE NOT deleted")
 
 
+def leave_stuck_work(cloud):
+    """A restore that never ends, and a backup that no service has begun."""
+    marked = {"name": NAME, "metadata": {"made_by": "rollout.cinder"}}
+    volumes = [cloud.create_volume(**marked) for _ in range(2)]
+    on_host("infra", "truncate --size 1M /srv/shared/volumes/volume-*")  # For quick backups.
+    restoring, unbegun = (cloud.create_backup(volume, **marked) for volume in volumes)
+    sql(f"""UPDATE volumes SET status = 'restoring-backup';
+        UPDATE backups SET status = 'restoring' WHERE id = '{restoring}';
+        UPDATE backups SET status = 'creating', host = NULL, service = NULL WHERE id = '{unbegun}'""")
+
+
 def test_a_trial_in_a_named_project_sweeps_and_outlives_a_killed_controller():
     admin, member = Cloud().session, Cloud("lab-member")
     project, keystone = member.session.get_project_id(), {"service_type": "identity", "version": (3, 0)}
     [role] = admin.get("/roles?name=admin", endpoint_filter=keystone).json()["roles"]
     admin.put(f"/projects/{project}/users/{admin.get_user_id()}/roles/{role['id']}", endpoint_filter=keystone)
-    left_behind = {"name": NAME, "metadata": {"made_by": "rollout.cinder"}}
-    member.create_backup(member.create_volume(**left_behind), **left_behind)
-    sql("UPDATE volumes SET status = 'restoring-backup'; UPDATE backups SET status = 'restoring'")
+    leave_stuck_work(member)
     namesake = member.create_volume(name=NAME)
 
     run = Playbook("upgrade", "--tags", "stage", "-vvv", trial_project=project)

@@ -5,20 +5,36 @@ Only what has the trial's name and its metadata, in the trial's own project, is 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Callable
+
 from .._api.errors import CloudError
 from .._names import TRIAL_NAME
 from .._records import Json
-from .cinder import METADATA, Cinder, Resource, WorkFailed
+from .cinder import GONE, METADATA, Cinder, Resource, WorkFailed
+
+DELETABLE = ("available", "error")
+RESET_SECONDS = 2
 
 
 def sweep(cinder: Cinder) -> list[str]:
     """Answers with what could not be removed, and why."""
-    left = []
-    for remove in (_backups, _volumes):
+    left: list[str] = []
+
+    @contextmanager
+    def noting_failure() -> Iterator[None]:
         try:
-            left += remove(cinder)
-        except CloudError as error:
+            yield
+        except (CloudError, WorkFailed) as error:
             left.append(str(error))
+
+    removers: dict[Resource, Callable[[Cinder, Json], None]] = {"backup": _remove_backup, "volume": _remove_volume}
+    for resource, remove in removers.items():
+        with noting_failure():
+            for one in _ours(cinder, resource):
+                with noting_failure():
+                    remove(cinder, one)
     return left
 
 
@@ -29,36 +45,29 @@ def sweep_specs(cinder: Cinder) -> None:
             cinder.delete(f"qos-specs/{specs['id']}")
 
 
-def _backups(cinder: Cinder) -> list[str]:
-    backups = _ours(cinder, "backup")
-    for backup in backups:
-        if backup["status"] not in ("available", "error"):
-            cinder.post(f"backups/{backup['id']}/action", {"os-reset_status": {"status": "error"}})
-    return _removed(cinder, "backup", backups)
+def _remove_backup(cinder: Cinder, backup: Json) -> None:
+    action = f"backups/{backup['id']}/action"
+    if backup["status"] not in DELETABLE:
+        # A backup service does the reset, a moment later, and ignores it for a backup that none has begun.
+        cinder.post(action, {"os-reset_status": {"status": "error"}})
+        if cinder.at_rest("backup", backup["id"], RESET_SECONDS)["status"] not in (*DELETABLE, GONE):
+            cinder.post(action, {"os-force_delete": {}})
+            cinder.expect("backup", [backup["id"]], GONE)
+    cinder.remove("backup", [backup["id"]])
 
 
-def _volumes(cinder: Cinder) -> list[str]:
-    # Whoever has attached one to a server may have put data on it.
-    volumes = [volume for volume in _ours(cinder, "volume") if not volume["attachments"]]
-    for volume in volumes:
-        for attachment in cinder.get(f"attachments?volume_id={volume['id']}")["attachments"]:
-            if not attachment["instance"]:
-                cinder.delete(f"attachments/{attachment['id']}")
-        if volume["status"] not in ("available", "error"):
-            cinder.post(f"volumes/{volume['id']}/action", {"os-reset_status": {"status": "error"}})
-    return _removed(cinder, "volume", volumes, "?cascade=true&force=true")
+def _remove_volume(cinder: Cinder, volume: Json) -> None:
+    # Whoever has attached it to a server may have put data on it.
+    if volume["attachments"]:
+        return
+    for attachment in cinder.get(f"attachments?volume_id={volume['id']}")["attachments"]:
+        if not attachment["instance"]:
+            cinder.delete(f"attachments/{attachment['id']}")
+    if volume["status"] not in DELETABLE:
+        cinder.post(f"volumes/{volume['id']}/action", {"os-reset_status": {"status": "error"}})
+    cinder.remove("volume", [volume["id"]], "?cascade=true&force=true")
 
 
 def _ours(cinder: Cinder, resource: Resource) -> list[Json]:
     listed = cinder.get(f"{resource}s/detail?name={TRIAL_NAME}")[f"{resource}s"]
     return [one for one in listed if one["name"] == TRIAL_NAME and METADATA.items() <= one["metadata"].items()]
-
-
-def _removed(cinder: Cinder, resource: Resource, found: list[Json], query: str = "") -> list[str]:
-    left = []
-    for one in found:
-        try:
-            cinder.remove(resource, [one["id"]], query)
-        except (CloudError, WorkFailed) as error:
-            left.append(str(error))
-    return left

@@ -42,6 +42,12 @@ class Api:
             key = body["attachment"]["volume_uuid"] if body else key
             self.things[key]["status"] = "reserved" if body else "available"
             return {"attachment": {"id": key}}
+        if rest == "action":
+            if "os-force_delete" in body:
+                del self.things[key]
+            elif self.things[key].get("has_begun", True):
+                self.things[key]["status"] = "error"
+            return {}
         if (method, key) == ("POST", ""):
             self.created.append(body["volume"]["volume_type"])
             status, host = self.fates.get(self.created[-1], ("available", "h"))
@@ -97,11 +103,14 @@ def test_a_step_that_a_peer_did_is_repeated(api, slips):
         assert (len(api.created), api.things) == (slips + 1, {})
 
 
-def test_the_sweep_frees_what_is_stuck_and_touches_only_what_is_the_trials(api):
-    api.add("backup1", status="creating")
+def test_the_sweep_frees_what_is_stuck_and_touches_only_what_is_the_trials(api, monkeypatch):
+    monkeypatch.setattr(f"{sweep.__module__}.RESET_SECONDS", 0)
+    api.add("backup1", status="restoring")
+    api.add("backup2", status="creating", has_begun=False)
     api.add("volume1", status="backing-up", metadata={**METADATA, "readonly": "False"})
     api.add("volume-of-that-name", status="available", metadata={})
     api.add("volume-renamed", status="available", name="mine now")
     api.add("volume-in-use", status="in-use", attachments=[{"server_id": "s"}])
     assert sweep(api.cinder) == []
-    assert api.writes == [("POST", "backup1"), ("DELETE", "backup1"), ("POST", "volume1"), ("DELETE", "volume1")]
+    assert {key for _method, key in api.writes} == {"backup1", "backup2", "volume1"}
+    assert list(api.things) == ["volume-of-that-name", "volume-renamed", "volume-in-use"]
