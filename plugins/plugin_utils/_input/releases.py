@@ -81,7 +81,7 @@ def series(major: int) -> str:
 
 def raises_versions(old: int, new: int) -> bool:
     """What to expect before the target's code is there to say."""
-    # Backwards compatibility: Cinder 25 speaks an older volume RPC version than the later releases.
+    # Backwards compatibility: Cinder 25 speaks an older volume RPC version than later ones. Goes with Cinder 25.
     return old < 26 <= new or old < new > max(SUPPORTED)
 
 
