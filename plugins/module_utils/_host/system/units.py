@@ -89,7 +89,9 @@ def _remove_when_orphaned(overrides: list[Path], holder: str) -> None:
     is_needed = f"{_is_alive([os.getpid()])} || systemctl is-active {units} | grep -q deactivating"
     removal = f"{ours} | xargs -0r rm -f; systemctl daemon-reload"
     script = f"while {ours} | grep -aq .; do {is_needed} || {{ {removal}; }}; sleep 1; done"
-    commands.attempt("systemd-run", "--collect", f"--unit={JANITOR}{uuid.uuid4().hex[:8]}", "/bin/sh", "-c", script)
+    name = f"--unit={JANITOR}{uuid.uuid4().hex[:8]}"
+    description = "--description=Remove rollout.cinder's overrides if its task dies"
+    commands.attempt("systemd-run", "--collect", name, description, "/bin/sh", "-c", script)
 
 
 def _is_alive(pids: list[int]) -> str:
