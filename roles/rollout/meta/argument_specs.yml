@@ -30,7 +30,7 @@ argument_specs:
         description: Pause after this many waves, with everything in service. Run again to go on.
       rollout_deadline:
         type: raw
-        description: When the window ends, as a time of day on the controller ("04:30") or from the start (1800s, 90m, 2h). No wave begins that would not end by then.
+        description: No wave begins that would not end by then. A time of day on the controller ("04:30"), or a span from the start (1800s, 90m, 2h).
       rollout_soak:
         type: int
         default: 60

@@ -1,5 +1,5 @@
 ---
-- name: Let the canaries run for another {{ _rollout_plan.steps.unpin.soak }} s, while the way back is open
+- name: While the way back is open, let the canaries run for another {{ _rollout_plan.steps.unpin.soak ~ ' s' }}
   rollout.cinder._soak:
     host: "{{ _rollout_first }}"
     seconds: "{{ _rollout_plan.steps.unpin.soak }}"
