@@ -3,6 +3,12 @@
 ansible:
   env:
     LAB_OPTIONS: --from 25 --to 26
+  executor:
+    args:
+      ansible_playbook:
+        - --inventory=${MOLECULE_PROJECT_DIRECTORY}/.lab/inventory.yml
+        # A user's backup must outlast the finishing run, which a second trial of the backups would double.
+        - --extra-vars=rollout_trial_skip=nova
 scenario:
   test_sequence:
     - create

@@ -45,7 +45,7 @@ def test_the_backup_that_ran_while_the_gate_opened_ends_right(cloud):
     [canary] = sql("SELECT MAX(created_at) made FROM volumes WHERE display_name = 'rollout-cinder-canary'")
     assert cloud.backup(backup["id"])["updated_at"] > canary["made"].replace(" ", "T")
     cloud.wait_for_volume(volume, status="in-use", backup_status=None)
-    assert checksum(cloud.restore(backup["id"]), 240) == checksum(volume, 240)
+    assert checksum(cloud.restore(backup["id"]), 480) == checksum(volume, 480)
 
 
 def test_live_migration_and_extend_during_a_backup(cloud):
