@@ -20,8 +20,9 @@ NEED_A_RUN = ("kill_controller", "ctrl_c", "kill_helper", "cut_stand_in")
 def played(case: seeds.Case, *, control: bool) -> Play:
     alone = None
     if case.fault == "burst_of_backups" and not control:
-        # How slow reads get depends on the machine, so it is measured here, once.
-        earlier = [one for one in counts.latest(counts.RESULTS, control=True) if one.fault == case.fault]
+        # How slow reads get depends on the machine and the number of hosts, so it is measured here, once.
+        controls = counts.latest(counts.RESULTS, control=True)
+        earlier = [one for one in controls if (one.fault, one.hosts) == (case.fault, len(observe.hosts()))]
         alone = earlier[-1] if earlier else played(case, control=True).record
     print(f"\n{case}{', with no rollout' if control else ''}", flush=True)
     play = Play(case, control=control, alone=alone)
