@@ -152,7 +152,9 @@ def _no_more_waves(course: Course, plan: Plan, now: float) -> str:
 
 
 def _no_time_to_begin(course: Course, plan: Plan, now: float) -> str:
-    return pace.no_more_waves(course, plan, now) if plan["steps"]["rolling_restart"]["waves"] else ""
+    """A jump that is being resumed may have stopped Cinder already."""
+    may_pause = plan["steps"]["rolling_restart"]["waves"] and not (plan["stops_cinder"] and plan["rollout"])
+    return pace.no_more_waves(course, plan, now) if may_pause else ""
 
 
 def _no_time_to_soak(_course: Course, plan: Plan, now: float) -> str:

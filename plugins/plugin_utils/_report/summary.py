@@ -18,7 +18,7 @@ HEADLINES = {
     "unchanged": "Nothing to do",
     "checked": "Checked; nothing was changed",
     "held": "Held; the way back is open",
-    "paused": "Paused, with everything in service",
+    "paused": "Paused between waves",
     "interrupted": "Still running, or was cut short",
     "partial": "The chosen steps are done",
     "refused": "Refused; nothing was changed",

@@ -96,6 +96,15 @@ def test_nothing_is_pinned_for_a_window_that_is_over(world, start):
     assert (state["pause"]["step"], state["entered"]) == ("pin", {})
 
 
+def test_a_jump_that_has_begun_is_not_paused(make_world, start):
+    world = make_world(major=26)
+    world.pin(28, allow_downtime=True)
+    del world.marks["done:schema_expand"]
+    plan = world.plan(release=28, allow_downtime=True, deadline="1s")
+    state = course.advance({**course.begin(start), "locked": True}, plan, {}, 0)
+    assert (state["pause"], state["step"]) == (None, "schema_expand")
+
+
 def test_a_long_roll_has_few_surveys(make_world, start):
     batches, state = roll(make_world(60), start, 10, wave_size=1)
     assert sum(map(len, batches)) == 60 and len(batches) < 15 and state["step"] == "unpin"
