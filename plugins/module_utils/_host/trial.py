@@ -31,6 +31,7 @@ READS = ("volumes/detail?limit=1", "snapshots/detail?limit=1", "backups/detail?l
 REQUEST_SECONDS = 75
 # What a broken service will not delete is deleted after the put-back, which must not wait for it.
 SWEEP_SECONDS = 5
+ROUNDS = 3
 
 
 def run(layout: Layout, helper: Helper, arguments: TrialArguments) -> TrialResult:
@@ -54,6 +55,7 @@ class _Trial:
         self._config, self._helper, self._arguments = config, helper, arguments
         self._helper_is_free = threading.Lock()
         self._failures: list[Failure] = []
+        self._strays = 0
 
     def try_api(self) -> Failure | None:
         cinder = self._cinder(_new_tag(), self._arguments["timeout"])
@@ -70,7 +72,15 @@ class _Trial:
         return None
 
     def run_errands(self) -> Failure | None:
-        """Answers with the first failure."""
+        """Answers with the first failure. In a rollback a peer may be broken, so its failures are no verdict."""
+        for _round in range(ROUNDS):
+            self._failures, self._strays = [], 0
+            self._run_round()
+            if not self._failures or self._strays < len(self._failures):
+                break
+        return next(iter(self._failures), None)
+
+    def _run_round(self) -> None:
         errands = {_new_tag(): errand for errand in self._arguments["errands"]}
         sweeper = self._cinder(_new_tag(), SWEEP_SECONDS)
         sweep(sweeper)
@@ -80,10 +90,8 @@ class _Trial:
                 list(threads.map(self._run_errand, errands, errands.values()))
         finally:
             self._helper.end_steering()
-        if not self._failures:
-            return None
-        sweep(sweeper)
-        return self._failures[0]
+        if self._failures:
+            sweep(sweeper)
 
     def _run_errand(self, tag: str, errand: Errand) -> None:
         cinder = self._cinder(tag, self._arguments["timeout"])
@@ -95,6 +103,7 @@ class _Trial:
             suspects = dict.fromkeys(("api", *runner.suspects) if _is_the_apis(error) else runner.suspects)
             problem = f"It could not {runner.doing}. {_in_words(error)}"
             self._failures.append({"errand": errand, "problem": problem, "suspects": list(suspects)})
+            self._strays += runner.went_astray
 
     def _steered(self, tag: str) -> list[str]:
         with self._helper_is_free:

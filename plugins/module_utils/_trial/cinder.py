@@ -27,6 +27,10 @@ class WorkFailed(RolloutError):
     """The API took the request, and the services behind it did not carry it out."""
 
 
+class WorkStuck(WorkFailed):
+    """They neither carried it out nor said so in time."""
+
+
 class Cinder:
     """What it creates has the `tag` in its description, by which its messages can be told from all others."""
 
@@ -62,7 +66,7 @@ class Cinder:
                 state = f"still {found['status']} after {seconds:.0f} s" if found["status"] in BUSY else found["status"]
                 reasons = [found.get("fail_reason"), *self._messages(one)]
                 said = "".join(f" Cinder says: {scrub(reason).rstrip('.')}." for reason in reasons if reason)
-                raise WorkFailed(f"The {resource} {one} is {state}.{said}")
+                raise (WorkStuck if found["status"] in BUSY else WorkFailed)(f"The {resource} {one} is {state}.{said}")
 
     def at_rest(self, resource: Resource, one: str, seconds: float) -> Json:
         """It may still be busy if the time has run out."""

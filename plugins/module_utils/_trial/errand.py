@@ -11,7 +11,7 @@ from .._errors import RolloutError
 from .._names import TRIAL_NAME
 from .._records import BackupDoer, Errand, Kind
 from . import volumes
-from .cinder import Cinder, WorkFailed
+from .cinder import Cinder, WorkFailed, WorkStuck
 
 # A message gets past the steering only in the instant in which a user's is handed back.
 ATTEMPTS = 6
@@ -21,7 +21,10 @@ POOL_POLL_SECONDS = 0.5
 
 
 class Runner:
-    """`doing` says what it was at when it failed, and `suspects` which services do that."""
+    """`doing` says what it was at when it failed, and `suspects` which services do that.
+
+    It `went_astray` if that work may have failed at a peer, which says nothing of the chosen processes.
+    """
 
     def __init__(self, cinder: Cinder, errand: Errand, types: list[str], steered: Callable[[], list[str]]) -> None:
         """`steered` lists this errand's messages that have been steered so far, each as `kind.method`."""
@@ -31,6 +34,7 @@ class Runner:
         self._backend_names: set[str] = set()
         self.doing = ""
         self.suspects: tuple[Kind, ...] = ()
+        self.went_astray = False
 
     def run(self) -> None:
         self._at("find", "scheduler", "volume")
@@ -57,11 +61,20 @@ class Runner:
         # Only a cluster has a queue that its members share.
         is_alone = self._errand["backend"] == self._errand["volume"]["row"]
         wanted = [message for message in messages if not (is_alone and message.startswith("volume."))]
+
+        def was_theirs(sent: list[str], earlier: int) -> bool:
+            steered = self._steered()[earlier:]
+            return all(steered.count(message) >= self._errand["copies"] for message in sent) and is_done()
+
         for _attempt in range(ATTEMPTS):
             earlier = len(self._steered())
-            step()
-            steered = self._steered()[earlier:]
-            if all(steered.count(message) >= self._errand["copies"] for message in wanted) and is_done():
+            try:
+                step()
+            except WorkFailed as error:
+                # A failed step sends only its first request's messages. One that hangs is too slow to repeat.
+                self.went_astray = not isinstance(error, WorkStuck) and not was_theirs(wanted[:2], earlier)
+                raise
+            if was_theirs(wanted, earlier):
                 return
         raise RolloutError(f"It went to a peer {ATTEMPTS} times, so the new process is unproven. Check RabbitMQ.")
 

@@ -103,6 +103,21 @@ def test_a_step_that_a_peer_did_is_repeated(api, slips):
         assert (len(api.created), api.things) == (slips + 1, {})
 
 
+@pytest.mark.parametrize(
+    ("status", "seen", "went_astray"), [("error", 1, True), ("error", 2, False), ("creating", 1, False)]
+)
+def test_a_failure_counts_unless_a_peer_may_have_done_the_work(api, status, seen, went_astray):
+    def steered():
+        return ["scheduler.create_volume", "volume.create_volume"][:seen] * len(api.created)
+
+    api.fates["made"] = (status, "h")
+    order = {"backend": "k@b", "zone": "z", "volume": {"row": "c@b"}, "backup": None, "copies": 1}
+    runner = errand.Runner(api.cinder, order, [], steered)
+    with pytest.raises(WorkFailed):
+        runner.run()
+    assert runner.went_astray == went_astray
+
+
 def test_the_sweep_frees_what_is_stuck_and_touches_only_what_is_the_trials(api, monkeypatch):
     monkeypatch.setattr(f"{sweep.__module__}.RESET_SECONDS", 0)
     api.add("backup1", status="restoring")
