@@ -89,12 +89,12 @@ def stop_orders(goal: Goal, members: list[Service]) -> dict[Service, RestartOrde
     return orders
 
 
-def back_order(order: RestartOrder, *, has_answered: bool, deferrable: bool) -> RestartOrder:
+def back_order(order: RestartOrder, *, has_answered: bool) -> RestartOrder:
     """For a put-back, which waits for no stand-in: the code that it replaces is not to be trusted."""
     return {
         **order,
         "drain": _drains(order["kind"], order["twins"], has_work=has_answered),
-        "deferrable": deferrable,
+        "deferrable": False,
         "stand_ins": [{**duty, "needed": 0} for duty in order["stand_ins"]],
         "never_served": not has_answered,
     }

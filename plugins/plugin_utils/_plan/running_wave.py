@@ -91,7 +91,7 @@ def orders(wave: RunningWave, host: str, way: Way) -> list[RestartOrder]:
         return wave["hosts"][host]
     events = _events(wave)[host]
     return [
-        back_order(order, has_answered="answered" in events[order["kind"]], deferrable=False)
+        back_order(order, has_answered="answered" in events[order["kind"]])
         for order in wave["hosts"][host]
         if wave["activate"].get(host) == "in place" or events[order["kind"]]["outcome"] in ("serving", "failed")
     ]

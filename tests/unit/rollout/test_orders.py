@@ -54,7 +54,7 @@ def test_one_that_an_earlier_wave_is_to_bring_back_is_needed(make_world):
 
 
 def test_none_is_needed_by_a_service_that_is_down_nor_by_a_put_back_nor_by_a_stop(world):
-    back = back_order(order_of(world, "backup", "c2"), has_answered=False, deferrable=False)
+    back = back_order(order_of(world, "backup", "c2"), has_answered=False)
     assert (back["never_served"], back["drain"], back["stand_ins"][0]["needed"]) == (True, False, 0)
     goal = goal_of(world)
     assert [order["stand_ins"] for order in stop_orders(goal, goal.cloud.of_kind("volume")[:1]).values()] == [[]]
