@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from ..module_utils._errors import RolloutError
 from ..module_utils._host.haproxy import notes
 from ..module_utils._records import Result
@@ -38,8 +36,7 @@ class ActionModule(HostAction):
             return result["obstacle"]
 
         def drain_for_a_live_run() -> str:
-            if os.getppid() != host["run"]["pid"]:
-                raise RolloutError("ansible-playbook is gone.")
+            balancer.insist_on_a_live_run()
             return drain()
 
         def renew() -> str:

@@ -48,6 +48,11 @@ class Host:
     def tell(self, text: str) -> None:
         self._say(f"{self.name}: {text}")
 
+    def insist_on_a_live_run(self) -> None:
+        """An action outlives an ansible-playbook that is killed, and must not go on for it."""
+        if os.getppid() != self._context["run"]["pid"]:
+            raise RolloutError("ansible-playbook is gone.")
+
     def survey(self) -> records.SurveyResult:
         reads_database = self._context["reads_database"]
         arguments: records.SurveyArguments = {
@@ -186,8 +191,7 @@ class Host:
             self._changed = self._changed or result.get("changed", False)
             if not (pending := result.get("pending")):
                 break
-            if os.getppid() != self._context["run"]["pid"]:
-                raise RolloutError("ansible-playbook is gone.")
+            self.insist_on_a_live_run()
             if time.monotonic() - spoke > QUIET_SECONDS:
                 spoke = time.monotonic()
                 self.tell(pending)
